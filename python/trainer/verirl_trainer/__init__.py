@@ -1,0 +1,1 @@
+"""Supervised warm-up and GRPO on TRL, driven by a recipe."""

@@ -1,0 +1,5 @@
+import sys
+
+from verirl.cli import main
+
+sys.exit(main())

@@ -1,0 +1,2 @@
+from . import math as math
+from . import sokoban as sokoban

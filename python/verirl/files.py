@@ -1,0 +1,119 @@
+"""Reading users' files: text, and tables of named columns."""
+
+import csv
+import json
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any, TextIO
+
+csv.field_size_limit(2**31 - 1)  # A completion may be longer than the default 128 KiB.
+
+
+@contextmanager
+def open_text(path: str | Path) -> Iterator[TextIO]:
+    """Open a UTF-8 file, or standard input for `-`, with any line ends and byte-order mark."""
+    piped = str(path) == "-"
+    try:
+        with open(
+            sys.stdin.fileno() if piped else path, encoding="utf-8-sig", closefd=not piped
+        ) as file:
+            yield file
+    except UnicodeDecodeError as error:
+        raise ValueError(f"{path} is not UTF-8 text ({error.reason}). Save it as UTF-8.") from None
+
+
+def read_text(path: str | Path) -> str:
+    with open_text(path) as file:
+        return file.read()
+
+
+@dataclass(slots=True)
+class Row:
+    """One record of a table, which knows where it stands so that errors can say so."""
+
+    values: Mapping[str, Any]
+    path: str | Path
+    line: int
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}, line {self.line}"
+
+    def find(self, *names: str) -> str | None:
+        """The row's own spelling of the first of `names` that it has, in any letter case."""
+        for name in names:
+            if name in self.values:
+                return name
+            for column in self.values:
+                if column.strip().casefold() == name.casefold():
+                    return column
+        return None
+
+    def value(self, *names: str) -> Any:
+        """The value under the first of `names` that the row has."""
+        column = self.find(*names)
+        if column is None:
+            raise ValueError(
+                f"{self.place} has no column {' or '.join(map(repr, names))}. "
+                f"Its columns are: {', '.join(map(repr, self.values))}."
+            )
+        return self.values[column]
+
+
+def read_rows(path: str | Path) -> Iterator[Row]:
+    """Stream a Parquet, CSV or TSV file, known by its ending, or else JSON Lines."""
+    suffix = Path(path).suffix.lower()
+    if suffix == ".parquet":
+        yield from _parquet_rows(path)
+        return
+    with open_text(path) as file:
+        yield from (_csv_rows if suffix in (".csv", ".tsv") else _json_rows)(file, path)
+
+
+def _json_rows(file: TextIO, path: str | Path) -> Iterator[Row]:
+    for line, text in enumerate(file, 1):
+        if text.isspace():
+            continue
+        try:
+            values = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            cause = getattr(error, "msg", error)
+            raise ValueError(
+                f"{path}, line {line} is not JSON ({cause}). Give one object a line."
+            ) from None
+        if not isinstance(values, dict):
+            raise ValueError(f"{path}, line {line} is not a JSON object. Give one object a line.")
+        yield Row(values, path, line)
+
+
+def _csv_rows(file: TextIO, path: str | Path) -> Iterator[Row]:
+    filled = ((number, text) for number, text in enumerate(file) if text.strip(" ,;\t\n"))
+    skipped, first = next(filled, (0, ""))
+    reader = csv.reader(chain([first], file), delimiter=max(",;\t", key=first.count), strict=True)
+    try:
+        header = next(reader, [])
+        for cells in reader:
+            if not any(map(str.strip, cells)):
+                continue
+            if len(cells) < len(header) or any(cells[len(header) :]):
+                raise csv.Error(f"{len(cells)} cells under a header of {len(header)}")
+            yield Row(dict(zip(header, cells, strict=False)), path, skipped + reader.line_num)
+    except csv.Error as error:
+        raise ValueError(
+            f"{path}, line {skipped + reader.line_num}: {error}. The first row must name the "
+            "columns, and a cell that holds a separator or a quote must be quoted."
+        ) from None
+
+
+def _parquet_rows(path: str | Path) -> Iterator[Row]:
+    try:
+        import pyarrow.parquet
+    except ImportError:
+        raise ValueError(f"Reading {path} needs pyarrow: pip install pyarrow") from None
+    batches = pyarrow.parquet.ParquetFile(path).iter_batches(batch_size=4096)
+    for line, values in enumerate(chain.from_iterable(batch.to_pylist() for batch in batches), 1):
+        yield Row(values, path, line)

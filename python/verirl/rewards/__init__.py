@@ -1,0 +1,1 @@
+"""Rewards that go straight into TRL's `reward_funcs`."""

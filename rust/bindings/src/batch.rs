@@ -1,0 +1,67 @@
+//! Runs one job per item on scoped threads, in order, without the GIL and open to Ctrl-C.
+
+use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::thread;
+use std::time::Duration;
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+const SIGNAL_POLL: Duration = Duration::from_millis(20);
+
+/// Map `job` over `items`. Each thread keeps one `state()`, so that it can reuse memory.
+///
+/// The flag given to `job` is raised on Ctrl-C; a long job polls it and may then return anything.
+/// The threads are scoped because a global pool would deadlock after `fork`.
+pub fn map<Item: Sync, State, Out: Send>(
+    py: Python<'_>,
+    items: &[Item],
+    threads: Option<i64>,
+    state: impl Fn() -> State + Sync,
+    job: impl Fn(&mut State, &Item, &AtomicBool) -> Out + Sync,
+) -> PyResult<Vec<Out>> {
+    let threads = thread_count(threads)?.min(items.len());
+    let (next, stop) = (AtomicUsize::new(0), AtomicBool::new(false));
+    let work = || {
+        let (mut state, mut done) = (state(), Vec::new());
+        while !stop.load(Relaxed) {
+            let index = next.fetch_add(1, Relaxed);
+            let Some(item) = items.get(index) else { break };
+            done.push((index, job(&mut state, item, &stop)));
+        }
+        done
+    };
+    py.detach(|| {
+        thread::scope(|scope| {
+            let (sender, receiver) = channel();
+            for _ in 0..threads {
+                let sender = sender.clone();
+                scope.spawn(move || sender.send(work()));
+            }
+            drop(sender);
+            let mut done = Vec::with_capacity(items.len());
+            loop {
+                match receiver.recv_timeout(SIGNAL_POLL) {
+                    Ok(part) => done.extend(part),
+                    Err(RecvTimeoutError::Disconnected) => break,
+                    Err(RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals())
+                        .inspect_err(|_| stop.store(true, Relaxed))?,
+                }
+            }
+            done.sort_by_key(|&(index, _)| index);
+            Ok(done.into_iter().map(|(_, out)| out).collect())
+        })
+    })
+}
+
+fn thread_count(threads: Option<i64>) -> PyResult<usize> {
+    match threads {
+        None => Ok(thread::available_parallelism().map_or(1, NonZeroUsize::get)),
+        Some(count @ 1..) => Ok(count as usize),
+        Some(count) => Err(PyValueError::new_err(format!(
+            "threads={count} leaves nothing to do the work. Pass 1 or more, or None for all cores."
+        ))),
+    }
+}

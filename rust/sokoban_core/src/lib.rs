@@ -1,0 +1,1 @@
+//! Sokoban boards, push-optimal search and a level generator.
