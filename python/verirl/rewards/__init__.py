@@ -1,1 +1,3 @@
 """Rewards that go straight into TRL's `reward_funcs`."""
+
+from verirl.rewards.sokoban import SokobanReward as SokobanReward

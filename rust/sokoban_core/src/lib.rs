@@ -1,1 +1,19 @@
-//! Sokoban boards, push-optimal search and a level generator.
+//! Sokoban boards, push-optimal search, a grader for written boards and a level generator.
+
+mod assignment;
+mod bits;
+mod board;
+mod bound;
+mod generate;
+mod grade;
+mod level;
+mod queue;
+mod search;
+mod solver;
+mod walk;
+
+pub use board::{Board, BoardError, MAX_SIDE};
+pub use generate::generate;
+pub use grade::{Format, FormatError, MAX_COMPLETION_BYTES};
+pub use search::Limits;
+pub use solver::{Outcome, Solver};
