@@ -17,8 +17,8 @@ Mask = NDArray[np.bool_]
 class Replay:
     """Scored groups, ready to be replayed under any gamma and scaling.
 
-    `outcome` and `process` are (groups, size), with NaN for a missing score. A group with fewer
-    than two scored rows compares nothing and is left out of every figure.
+    `outcome` and `process` are (groups, size), with NaN for a missing score. A row without an
+    outcome is unscored, and a group with fewer than two scored rows is left out of every figure.
     """
 
     def __init__(
@@ -30,13 +30,14 @@ class Replay:
                 f"outcome has shape {outcome.shape} and process {process.shape}. "
                 "Give both as (groups, size)."
             )
+        process = np.where(np.isnan(outcome), np.nan, process)
         # With groups as the fastest axis, NumPy sums over a small group many times faster.
         self._parts = np.ascontiguousarray([outcome.T, process.T]).T
         self._batches = batches
-        self._outcome_only: dict[PartScale, Floats] = {}
+        self._replayed: dict[PartScale, dict[float, Floats]] = {}
 
         missing = np.isnan(self._parts)
-        self._scored = ~missing.all(axis=2)
+        self._scored = ~missing[:, :, 0]
         self._compared = self._scored.sum(axis=1) > 1
         summed = np.where(missing & self._scored[:, :, None], 0.0, self._parts)
         highest = np.fmax.reduce(summed, axis=1, initial=-np.inf)
@@ -47,15 +48,23 @@ class Replay:
             name: mask & self._compared for name, mask in zip(REGIMES, groups, strict=True)
         }
 
+    @property
+    def process_differs(self) -> bool:
+        """Whether the process score tells the completions of any group apart."""
+        return bool(self._process_differs.any())
+
     def advantages(self, gamma: float, scale: PartScale) -> Floats:
-        return combined_advantages(self._parts, (1.0, gamma), scale, batches=self._batches)
+        """(groups, size). Those of the latest scaling are kept, since a sweep asks again."""
+        known = self._replayed.get(scale, {})
+        self._replayed = {scale: known}
+        if gamma not in known:
+            weights = 1.0, gamma
+            known[gamma] = combined_advantages(self._parts, weights, scale, batches=self._batches)
+        return known[gamma]
 
     def diagnose(self, gamma: float, scale: PartScale) -> dict[str, float | None]:
         """The washout figures. One is None where no group of its kind occurs."""
-        if scale not in self._outcome_only:
-            self._outcome_only[scale] = self.advantages(0.0, scale)
-        base = self._outcome_only[scale]
-        advantages = self.advantages(gamma, scale) if gamma else base
+        base, advantages = self.advantages(0.0, scale), self.advantages(gamma, scale)
         shift, base_size = np.abs(advantages - base), np.abs(base)
         silent = (np.abs(advantages) < _ROUNDING).all(axis=1) & self._compared
         group_shift, group_rows = shift.sum(axis=1), self._scored.sum(axis=1)

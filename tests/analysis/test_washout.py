@@ -37,8 +37,8 @@ def test_gamma_is_a_switch_under_group_scaling():
 
 
 @pytest.mark.parametrize("scale", ["group", "batch", "none", "apart"])
-def test_unscored_rows_and_groups_change_nothing(scale):
-    padded = (np.pad(np.array(s, float), 1, constant_values=nan) for s in (OUTCOME, PROCESS))
+def test_rows_and_groups_without_outcomes_change_nothing(scale):
+    padded = np.pad(np.array(OUTCOME, float), 1, constant_values=nan), np.pad(PROCESS, 1)
     assert diagnose(*padded, 0.5, scale) == pytest.approx(diagnose(OUTCOME, PROCESS, 0.5, scale))
 
 
