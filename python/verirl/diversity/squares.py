@@ -25,6 +25,13 @@ def board_squares(boards: Sequence[str]) -> Squares:
     return grids.reshape(len(grids), grids.shape[1] * grids.shape[2])
 
 
+def board_distances(boards: Sequence[str]) -> NDArray[np.float64]:
+    """The share of squares in which each two boards differ: (boards, boards)."""
+    squares = board_squares(boards)
+    as_written = np.arange(squares.shape[1])[None]
+    return PackedBoards(squares, as_written).differences(len(boards)) / squares.shape[1]
+
+
 def board_grids(boards: Sequence[str]) -> Squares:
     """As `board_squares`, but (boards, height, width). Smaller boards are filled up with wall."""
     rows = [board.splitlines() for board in boards]

@@ -1,11 +1,12 @@
 """The variety of any text, for tasks that have no distance of their own."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from verirl.diversity.sampling import (
     WINDOW,
@@ -34,6 +35,21 @@ class TextVariety:
         return {name: value for name, value in vars(self).items() if name != "intervals"}
 
 
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(_WORD_OR_SIGN.findall(text))
+
+
+def ngram_distances(texts: Sequence[str], n: int = 3) -> NDArray[np.float64]:
+    """The Jaccard distance between each two texts' sets of n-grams: (texts, texts)."""
+    words = map(_words, texts)
+    grams = [{text[at : at + n] for at in range(max(len(text) - n, 0) + 1)} for text in words]
+    distances = np.zeros((len(texts), len(texts)))
+    for a, b in combinations(range(len(texts)), 2):
+        common = len(grams[a] & grams[b])
+        distances[a, b] = distances[b, a] = 1 - common / (len(grams[a]) + len(grams[b]) - common)
+    return distances
+
+
 def measure_text(
     texts: Iterable[Completion], *, n: int = 3, intervals: bool = False, seed: int = 0
 ) -> TextVariety:
@@ -45,14 +61,10 @@ def measure_text(
         raise ValueError("texts is one string. Give a list of texts.")
     if n < 1:
         raise ValueError(f"n={n} makes no n-grams. Give 1 or more.")
-    words = [tuple(_WORD_OR_SIGN.findall(completion_text(text))) for text in islice(texts, WINDOW)]
-    if len(words) < 2:
+    window = list(map(completion_text, islice(texts, WINDOW)))
+    if len(window) < 2:
         return TextVariety()
-    grams = [{text[at : at + n] for at in range(max(len(text) - n, 0) + 1)} for text in words]
-    distances = np.zeros((len(words), len(words)))
-    for a, b in combinations(range(len(words)), 2):
-        common = len(grams[a] & grams[b])
-        distances[a, b] = distances[b, a] = 1 - common / (len(grams[a]) + len(grams[b]) - common)
+    words, distances = list(map(_words, window)), ngram_distances(window, n)
 
     def measures(chosen: Indices) -> Measures:
         mean, nearest = mean_and_nearest(distances[np.ix_(chosen, chosen)])

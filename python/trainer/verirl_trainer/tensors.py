@@ -1,0 +1,39 @@
+"""From ragged lists of tokens to padded tensors."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+import torch
+from torch import Tensor
+
+
+def pad(
+    rows: Sequence[Any],
+    device: torch.device,
+    *,
+    side: Literal["left", "right"] = "right",
+    dtype: type = np.int64,
+) -> tuple[Tensor, Tensor]:
+    """The rows padded with zeros, and a mask that is 1 on their own values: both (rows, width)."""
+    lengths = np.array([len(row) for row in rows])
+    mask = np.arange(lengths.max()) < lengths[:, None]
+    if side == "left":
+        mask = mask[:, ::-1]
+    values = np.zeros(mask.shape, dtype)
+    values[mask] = np.concatenate(rows)
+    return torch.from_numpy(values).to(device), torch.from_numpy(mask.astype(np.int64)).to(device)
+
+
+def positions(mask: Tensor, last: int) -> Tensor:
+    """Position ids of the last columns, counted from each row's first real token."""
+    return (mask.cumsum(dim=1)[:, -last:] - 1).clamp(min=0)
+
+
+def distinct_prompts(
+    prompts: Sequence[Sequence[int]], device: torch.device
+) -> tuple[list[tuple[int, ...]], Tensor]:
+    """The different prompts, and for each given one its index among them."""
+    index: dict[tuple[int, ...], int] = {}
+    owner = [index.setdefault(tuple(prompt), len(index)) for prompt in prompts]
+    return list(index), torch.tensor(owner, device=device)
