@@ -79,7 +79,7 @@ class RoundWatcher(TrainerCallback):  # type: ignore[misc]
         if not now or best.get("reward", 0) - now["reward"] < ACCURACY_FALL:
             return None
         moved = [
-            f"{name.removeprefix('drift/').replace('_', ' ')} went from {before:.1f} to {now[name]:.1f}"
+            f"{name.removeprefix('drift/')} went from {before:.1f} to {now[name]:.1f}"
             for name, before in best.items()
             if name != "reward" and abs(now[name] - before) > DRIFT_SHARE * max(before, 1)
         ]

@@ -1,14 +1,19 @@
 """The trainer's subcommands of `verirl`."""
 
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
+from statistics import fmean
 from typing import Literal
 
 from tyro.conf import Positional
 
-from verirl.cli.output import print_json_lines, printable
+from verirl.cli.output import print_json_lines, print_table, printable
 from verirl_trainer import training
 from verirl_trainer.recipe_file import load_recipe
 from verirl_trainer.trained import TrainedRun
+
+PolicyName = Literal["model", "warmup", "knee"]
 
 
 def train(
@@ -29,7 +34,7 @@ def sample(
     count: int = 4,
     seed: int = 0,
     temperature: float = 1.0,
-    policy: Literal["model", "warmup", "knee"] = "model",
+    policy: PolicyName = "model",
     json: bool = False,
 ) -> None:
     """Print fresh completions of a run's policy, just as it wrote them.
@@ -48,3 +53,36 @@ def sample(
     else:
         texts = ("\n".join(filter(None, [row["prompt"], row["completion"]])) for row in rows)
         print(printable("\n\n".join(texts)))
+
+
+def eval(
+    run: Positional[Path],
+    overrides: Positional[tuple[str, ...]] = (),
+    caps: tuple[int, ...] = (),
+    count: int | None = None,
+    policy: PolicyName = "model",
+    json: bool = False,
+) -> None:
+    """Evaluate a run's policy greedily on its task's held-out problems.
+
+    Args:
+        run: A run's folder.
+        overrides: Settings that replace the run's, such as task.held_out_data=math500.jsonl.
+        caps: Limits on a completion's tokens. The default is the run's grpo.max_tokens.
+        count: Take only this many problems.
+        policy: The final policy, the one after warm-up, or the knee's.
+        json: Print a JSON line for each problem and cap, as paired statistics need them.
+    """
+    rows = TrainedRun(run, policy, overrides).evaluate(caps, count)
+    if json:
+        print_json_lines(rows)
+        return
+    names = [name for name, value in rows[0].items() if isinstance(value, bool)]
+    by_cap = {cap: list(group) for cap, group in groupby(rows, itemgetter("cap"))}
+    print_table(
+        ["cap", "problems", *names],
+        (
+            [cap, len(group), *(f"{fmean(row[name] for row in group):.1%}" for name in names)]
+            for cap, group in by_cap.items()
+        ),
+    )

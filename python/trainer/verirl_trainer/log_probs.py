@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from transformers import DynamicCache, DynamicLayer
 
-from verirl_trainer.tensors import distinct_prompts, pad, positions
+from verirl_trainer.tensors import distinct_prompts, model_inputs, pad
 
 IGNORED = -100  # The label that TRL's fused head skips.
 # A second call into the model has a fixed cost, which fewer saved tokens would not repay.
@@ -40,23 +40,22 @@ def completion_log_probs(
     prompt_ids, prompt_mask = pad(distinct, device, side="left")
     # Padding after a completion needs no mask: no real token looks ahead at it.
     mask = torch.cat([prompt_mask[owner], torch.ones_like(targets[:, 1:])], dim=1)
-    padded = not bool(prompt_mask.all())
-
-    def placed(token_ids: Tensor, mask: Tensor) -> dict[str, Tensor]:
-        where = {"attention_mask": mask, "position_ids": positions(mask, token_ids.shape[1])}
-        return {"input_ids": token_ids, **(where if padded else {})}
 
     cache = None
     saved_tokens = (len(prompts) - len(distinct)) * (prompt_ids.shape[1] - 1)
     if backbone is not None and saved_tokens >= MIN_SHARED_TOKENS:
         # The last prompt token stays with each row, since its output predicts the first target.
         cache = DynamicCache(config=backbone.config)
-        backbone(**placed(prompt_ids[:, :-1], prompt_mask[:, :-1]), cache=cache, use_cache=True)
+        backbone(
+            **model_inputs(prompt_ids[:, :-1], prompt_mask[:, :-1]), cache=cache, use_cache=True
+        )
         cache.reorder_cache(owner)
         prompt_ids = prompt_ids[:, -1:]
     token_ids = torch.cat([prompt_ids[owner], targets[:, :-1]], dim=1)
     labels = torch.full_like(token_ids, IGNORED)
     labels[:, -targets.shape[1] :] = targets.masked_fill(target_mask == 0, IGNORED)
-    output = model(**placed(token_ids, mask), cache=cache, shift_labels=labels, fused_lm_head=True)
+    output = model(
+        **model_inputs(token_ids, mask), cache=cache, shift_labels=labels, fused_lm_head=True
+    )
     log_probs: Tensor = output.log_probs[:, -targets.shape[1] :]
     return log_probs

@@ -24,7 +24,7 @@ def clipped_loss(
 def dppo_loss(
     log_probs: Tensor, sampled: Tensor, advantages: Tensor, settings: Dppo
 ) -> tuple[Tensor, Tensor]:
-    """DPPO (arXiv 2602.04879): block a token that has moved too far in its advantage's direction."""
+    """DPPO (arXiv 2602.04879): block a token that has moved too far the advantage's way."""
     now, then = log_probs.detach().exp(), sampled.exp()
     distance = (now - then).abs() if settings.divergence == "tv" else binary_kl(then, now)
     blocked = (distance > settings.limit) & (advantages * (now - then) > 0)

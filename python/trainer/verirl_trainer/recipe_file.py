@@ -15,13 +15,12 @@ Table = dict[str, Any]
 
 def load_recipe(path: str | Path, overrides: Sequence[str] = ()) -> Recipe:
     """Read a recipe. Each override is `KEY=VALUE`, such as `grpo.steps=100`."""
-    table = _read(Path(path), ())
+    return check_recipe(read_table(Path(path)), path, overrides)
+
+
+def check_recipe(table: Table, source: str | Path, overrides: Sequence[str] = ()) -> Recipe:
     for override in overrides:
         table = merged(table, _parse_override(override))
-    return check_recipe(table, path)
-
-
-def check_recipe(table: Mapping[str, Any], source: str | Path) -> Recipe:
     try:
         return Recipe.model_validate(table)
     except ValidationError as error:
@@ -46,7 +45,8 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Table:
     return result
 
 
-def _read(path: Path, children: tuple[Path, ...]) -> Table:
+def read_table(path: Path, children: tuple[Path, ...] = ()) -> Table:
+    """A TOML file, merged into the one that its `extends` names."""
     if path.resolve() in children:
         raise ValueError(f"{path} extends itself. Remove one `extends` from the loop.")
     try:
@@ -56,7 +56,7 @@ def _read(path: Path, children: tuple[Path, ...]) -> Table:
     if "extends" not in table:
         return table
     parent = path.parent / str(table.pop("extends"))
-    return merged(_read(parent, (*children, path.resolve())), table)
+    return merged(read_table(parent, (*children, path.resolve())), table)
 
 
 def _parse_override(override: str) -> Table:

@@ -1,4 +1,4 @@
-"""Writes a run's folder, so that a run killed at any moment can go on without a row lost or doubled.
+"""Writes a run's folder, so that a run killed at any moment goes on with no row lost or doubled.
 
 Logs only grow. `checkpoints/progress.json` is replaced in one step, after all that it names is on
 disk: the last whole checkpoint, and the length of each log at that moment.
@@ -67,9 +67,8 @@ class Record:
                     f"{self.folder} holds a run of another recipe ({'; '.join(changes)}). "
                     "Choose another --out, or give the same recipe to go on with that run."
                 )
-        elif self.folder.exists():
-            if set(os.listdir(self.folder)) - {LOCK, f"{MANIFEST}.partial"}:
-                raise ValueError(f"{self.folder} is not empty and is no run. Choose another --out.")
+        elif self.folder.exists() and set(os.listdir(self.folder)) - {LOCK, f"{MANIFEST}.partial"}:
+            raise ValueError(f"{self.folder} is not empty and is no run. Choose another --out.")
 
     @contextmanager
     def opened(self) -> Iterator[None]:

@@ -1,4 +1,4 @@
-"""Decoding with transformers' own models: each distinct prompt runs once, and finished rows leave."""
+"""Decoding with transformers' own models: each distinct prompt runs once; finished rows leave."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ from peft.tuners.lora import Linear as LoraLinear
 from torch import Tensor
 from transformers import DynamicCache, DynamicLayer
 
-from verirl_trainer.tensors import distinct_prompts, pad, positions
+from verirl_trainer.tensors import distinct_prompts, model_inputs, pad
 
 # Dropping rows copies the cache, so it waits until this share of them has finished.
 DROP_FINISHED_AT = 0.25
@@ -98,15 +98,12 @@ def _decode(
     device = model.device
     distinct, owner = distinct_prompts(prompts, device)
     prompt_ids, mask = pad(distinct, device, side="left")
-    padded = not bool(mask.all())
     cache = DynamicCache(config=model.config)
     cache.layers = [_InPlaceLayer() if type(x) is DynamicLayer else x for x in cache.layers]
 
     def next_logits(token_ids: Tensor, mask: Tensor) -> Tensor:
-        where = {}
-        if padded:
-            where = {"attention_mask": mask, "position_ids": positions(mask, token_ids.shape[1])}
-        output = model(input_ids=token_ids, cache=cache, use_cache=True, logits_to_keep=1, **where)
+        inputs = model_inputs(token_ids, mask)
+        output = model(**inputs, cache=cache, use_cache=True, logits_to_keep=1)
         logits: Tensor = output.logits[:, -1]
         return logits
 
@@ -130,8 +127,7 @@ def _decode(
             kept = running.nonzero()[:, 0]
             rows, running, tokens, mask = rows[kept], running[kept], tokens[kept], mask[kept]
             cache.reorder_cache(kept)
-        if padded:
-            mask = torch.nn.functional.pad(mask, (0, 1), value=1)
+        mask = torch.nn.functional.pad(mask, (0, 1), value=1)
         logits = next_logits(tokens, mask)
     if log_probs.isnan().any():
         raise ValueError("The model's output is NaN: training diverged. Lower the learning rate.")

@@ -25,9 +25,10 @@ def pad(
     return torch.from_numpy(values).to(device), torch.from_numpy(mask.astype(np.int64)).to(device)
 
 
-def positions(mask: Tensor, last: int) -> Tensor:
-    """Position ids of the last columns, counted from each row's first real token."""
-    return (mask.cumsum(dim=1)[:, -last:] - 1).clamp(min=0)
+def model_inputs(token_ids: Tensor, mask: Tensor) -> dict[str, Tensor]:
+    """`token_ids` are the last columns of `mask`. Positions count from a row's first real token."""
+    positions = (mask.cumsum(dim=1)[:, -token_ids.shape[1] :] - 1).clamp(min=0)
+    return {"input_ids": token_ids, "attention_mask": mask, "position_ids": positions}
 
 
 def distinct_prompts(

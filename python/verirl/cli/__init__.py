@@ -17,6 +17,7 @@ COMMANDS = {
     "report": ("verirl.cli.report", "Write one offline HTML report of runs"),
     "train": ("verirl_trainer.commands", "Warm up a model and train it with GRPO"),
     "sample": ("verirl_trainer.commands", "Sample from a trained policy"),
+    "eval": ("verirl_trainer.commands", "Evaluate a trained policy on held-out problems"),
 }
 INSTALL_TRAINER = "pip install ./python/trainer  (in a clone of verirl)"
 

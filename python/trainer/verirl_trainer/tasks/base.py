@@ -116,11 +116,11 @@ class Task(Settings):
         return ngram_distances(hits)
 
     def features(self, hits: Sequence[str]) -> dict[str, NDArray[np.bool_]]:
-        """Named (hits, features) tables. The variety method spreads hits over each one's columns."""
+        """Named (hits, features) tables. The variety method spreads hits over their columns."""
         return {}
 
     def line_verdicts(self, texts: Sequence[str]) -> list[list[LineVerdict]]:
-        """For token credit: the span of each judged line, with 1 for a pass and -1 for a failure."""
+        """For token credit: each judged line's span, with 1 for a pass and -1 for a failure."""
         raise ValueError(f"the task {self.name!r} must define line_verdicts() for token credit.")
 
 

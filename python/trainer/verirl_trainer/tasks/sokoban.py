@@ -53,7 +53,7 @@ class SokobanTask(Task):
             )
             fault = (
                 f"{len(levels) - len(examples)} of the {len(levels)} levels in {self.levels} are "
-                f"not solvable puzzles of the size that task.rules asks for (level {title!r}: {why})."
+                f"not solvable puzzles that fit task.rules (level {title!r}: {why})."
             )
             if not examples:
                 raise ValueError(f"{fault} Change task.rules, or give another file.")

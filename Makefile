@@ -1,0 +1,39 @@
+# Needs Python 3.11 or later, and Rust (https://rustup.rs). Everything else goes into .venv.
+PYTHON ?= python3
+export VIRTUAL_ENV := $(CURDIR)/.venv
+export PATH := $(VIRTUAL_ENV)/bin:$(PATH)
+RUST_SOURCES := Cargo.toml Cargo.lock $(shell find rust -name '*.rs' -o -name Cargo.toml)
+
+.PHONY: demo test lint bench install
+
+demo: install
+	.venv/bin/python examples/demo.py runs/demo
+
+test: install
+	cargo test --workspace --quiet
+	.venv/bin/pytest
+
+lint: install
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+	cargo clippy --workspace --all-targets --quiet -- -D warnings
+	cargo fmt --all --check
+
+bench: install
+	.venv/bin/pytest benches
+
+install: .venv/.built
+
+.venv/bin/uv:
+	$(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet uv
+
+# Compiled ahead, since compiling torch and transformers would triple each command's start-up.
+.venv/.installed: pyproject.toml python/trainer/pyproject.toml | .venv/bin/uv
+	.venv/bin/uv pip install --compile-bytecode --group dev -e . -e 'python/trainer[qlora]'
+	touch $@
+
+.venv/.built: .venv/.installed $(RUST_SOURCES)
+	.venv/bin/maturin develop --release --uv
+	touch $@
