@@ -5,7 +5,7 @@ from verirl.sokoban import Rules
 MAX_SIDE: int
 
 def solve_many(
-    boards: Sequence[str], max_states: int, threads: int | None
+    boards: Sequence[str], max_states: int | None, threads: int | None
 ) -> list[tuple[int, int | None, str | None]]: ...
 def grade_many(
     completions: Sequence[str], rules: Rules, threads: int | None

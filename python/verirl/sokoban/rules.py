@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from verirl._core import sokoban as core
 
-MAX_STATES = 1_000_000
 _LARGEST_COUNT = 2**31 - 1
 
 
@@ -34,7 +33,7 @@ class Rules:
     """The fewest pushes that the shortest solution may have."""
     max_pushes: int = 30
     """The most pushes that the shortest solution may have."""
-    max_states: int = MAX_STATES
+    max_states: int = 1_000_000
     """Positions that the solver may hold before a board counts as undecided."""
 
     def __post_init__(self) -> None:

@@ -14,7 +14,7 @@ pub mod sokoban {
     const MAX_SIDE: usize = sokoban_core::MAX_SIDE;
 
     /// A search this small ends within milliseconds, so it needs no thread to watch for Ctrl-C.
-    const QUICK_STATES: u32 = 10_000;
+    const QUICK_STATES: u32 = 5_000;
     /// Tries at one level before its rules count as impossible.
     const MAX_TRIES: usize = 20_000;
 
@@ -48,26 +48,37 @@ pub mod sokoban {
         }
     }
 
-    /// Run a search per text. A lone easy one stays on this thread: starting another costs more.
-    fn search_each<Found: Send, Refusal: Send>(
+    /// Run `search` on each text's board. A lone easy one stays on this thread, since starting
+    /// another costs more than it does.
+    fn search_each<Solution: Send, Kept: Send, Fault: Send>(
         py: Python<'_>,
         texts: &[Bound<'_, PyString>],
-        max_states: u32,
+        max_states: Option<u32>,
         threads: Option<i64>,
-        job: impl Fn(&mut Solver, &str, Limits<'_>) -> Result<Found, Refusal> + Sync,
-        is_undecided: impl Fn(&Found) -> bool,
-    ) -> PyResult<Vec<Result<Found, Refusal>>> {
+        read: impl Fn(&str) -> Result<Board, Fault> + Sync,
+        search: impl Fn(&mut Solver, &Board, Limits<'_>) -> (Outcome<Solution>, Kept) + Sync,
+    ) -> PyResult<Vec<Searched<Solution, Kept, Fault>>> {
         // Lossy, so that a lone surrogate is a foreign character like any other.
         let texts: Vec<Cow<'_, str>> = texts.iter().map(|text| text.to_string_lossy()).collect();
+        let job = |solver: &mut Solver, text: &str, most: u32, stop: &AtomicBool| {
+            let board = read(text)?;
+            let max_states = max_states
+                .unwrap_or(Solver::default_max_states(&board))
+                .min(most);
+            Ok(search(solver, &board, Limits { max_states, stop }))
+        };
         if let ([text], None | Some(1..)) = (&texts[..], threads) {
-            let stop = &AtomicBool::new(false);
-            let limits = Limits {
-                max_states: max_states.min(QUICK_STATES),
-                stop,
+            let quick = || {
+                job(
+                    &mut Solver::default(),
+                    text,
+                    QUICK_STATES,
+                    &AtomicBool::new(false),
+                )
             };
-            let result = py.detach(|| job(&mut Solver::default(), text, limits));
-            if !result.as_ref().is_ok_and(is_undecided) {
-                return Ok(vec![result]);
+            match py.detach(quick) {
+                Ok((Outcome::Undecided, _)) => {}
+                settled => return Ok(vec![settled]),
             }
         }
         batch::map(
@@ -75,30 +86,33 @@ pub mod sokoban {
             &texts,
             threads,
             Solver::default,
-            |solver, text, stop| job(solver, text, Limits { max_states, stop }),
+            |solver, text, stop| job(solver, text, u32::MAX, stop),
         )
     }
 
+    type Searched<Solution, Kept, Fault> = Result<(Outcome<Solution>, Kept), Fault>;
     type Solved = (u8, Option<usize>, Option<String>);
 
     #[pyfunction]
     fn solve_many(
         py: Python<'_>,
         boards: Vec<Bound<'_, PyString>>,
-        max_states: u32,
+        max_states: Option<u32>,
         threads: Option<i64>,
     ) -> PyResult<Vec<Solved>> {
-        let job = |solver: &mut Solver, text: &str, limits: Limits<'_>| {
-            Board::parse(text).map(|board| solver.solve(&board, limits))
-        };
-        let results = search_each(py, &boards, max_states, threads, job, |found| {
-            *found == Outcome::Undecided
-        })?;
+        let results = search_each(
+            py,
+            &boards,
+            max_states,
+            threads,
+            Board::parse,
+            |solver, board, limits| (solver.solve(board, limits), ()),
+        )?;
         let rows = results
             .into_iter()
             .enumerate()
             .map(|(index, result)| match result {
-                Ok(outcome) => {
+                Ok((outcome, ())) => {
                     let (status, solution) = split(outcome);
                     let (pushes, moves) = solution.unzip();
                     Ok((status, pushes, moves))
@@ -110,24 +124,25 @@ pub mod sokoban {
             .map_err(PyValueError::new_err)
     }
 
-    /// Per completion: the search's status (`None` if off format), pushes, and the board or fault.
+    /// The search's status (`None` if off format), the pushes, and the board or its fault.
+    type Graded = (Option<u8>, Option<usize>, String);
+
     #[pyfunction]
     fn grade_many(
         py: Python<'_>,
         completions: Vec<Bound<'_, PyString>>,
         rules: Rules,
         threads: Option<i64>,
-    ) -> PyResult<Vec<(Option<u8>, Option<usize>, String)>> {
-        let job = |solver: &mut Solver, text: &str, limits: Limits<'_>| {
-            let board = rules
-                .format()
-                .read(text)
-                .map_err(|error| error.to_string())?;
-            Ok((solver.pushes(&board, limits), board.to_string()))
-        };
-        let results = search_each(py, &completions, rules.max_states, threads, job, |found| {
-            found.0 == Outcome::Undecided
-        })?;
+    ) -> PyResult<Vec<Graded>> {
+        let read = |text: &str| rules.format().read(text).map_err(|error| error.to_string());
+        let results = search_each(
+            py,
+            &completions,
+            Some(rules.max_states),
+            threads,
+            read,
+            |solver, board, limits| (solver.pushes(board, limits), board.to_string()),
+        )?;
         let rows = results.into_iter().map(|result| match result {
             Ok((outcome, board)) => {
                 let (status, pushes) = split(outcome);

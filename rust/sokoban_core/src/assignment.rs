@@ -4,112 +4,95 @@
 //! library's solver would start over at O(n³).
 
 use crate::bits::{Bits, Square};
-use crate::bound::{Bound, Estimate, for_distances};
+use crate::bound::{Bound, NEVER};
 use crate::level::{End, Level};
+use crate::tracks::Tracks;
 
 const MOST: usize = 32;
-/// More than any sum of real distances.
-const UNREACHABLE: i64 = 1 << 24;
 
+/// The matching of the latest position. Every box holds a target for which its distance plus the
+/// price is least, which makes the matching optimal.
 pub struct Assignment {
-    boxes: usize,
-    /// Per end: a row of distances to its targets for each square, and the focus's matching.
-    ends: [(Vec<i32>, Matching); 2],
+    /// For each square, a row of distances to the targets.
+    distances: Vec<u32>,
+    /// For each target, the square of its box.
+    holders: Vec<Square>,
+    prices: [i64; MOST],
+}
+
+impl Bound for Assignment {
+    fn new<B: Bits>(level: &Level<B>, tracks: &Tracks<B>, towards: End) -> Self {
+        // Each box starts on a target of its own, which costs nothing and so is optimal.
+        let holders: Vec<Square> = level.boxes_at(towards).squares().collect();
+        let mut distances = vec![NEVER; B::SIDE * B::SIDE * holders.len()];
+        for (target, &source) in holders.iter().enumerate() {
+            tracks.for_distances(towards, B::only(source), |square, distance| {
+                distances[square * holders.len() + target] = distance as u32;
+            });
+        }
+        Self {
+            distances,
+            holders,
+            prices: [0; MOST],
+        }
+    }
+
+    fn estimate<B: Bits>(&mut self, boxes: B) -> u32 {
+        let old = self
+            .holders
+            .iter()
+            .fold(B::empty(), |old, &square| old.toggled(square));
+        for (from, to) in (old & !boxes).squares().zip((boxes & !old).squares()) {
+            self.move_box(from, to);
+        }
+        let held = self.holders.iter().enumerate();
+        held.map(|(target, &square)| self.row(square)[target]).sum()
+    }
 }
 
 impl Assignment {
     pub const MOST: usize = MOST;
-}
 
-impl Bound for Assignment {
-    fn new<B: Bits>(level: &Level<B>) -> Self {
-        let boxes = level.boxes.count();
-        let ends = [End::Start, End::Goal].map(|end| {
-            let mut distances = vec![UNREACHABLE as i32; B::SIDE * B::SIDE * boxes];
-            // Each box starts on a target of its own, which costs nothing and so is optimal.
-            let mut matching = Matching {
-                holders: [0; MOST],
-                prices: [0; MOST],
-            };
-            for (target, source) in level.boxes_at(end).squares().enumerate() {
-                matching.holders[target] = source as u16;
-                for_distances(level, end, B::only(source), |square, distance| {
-                    distances[square * boxes + target] = distance as i32;
-                });
-            }
-            (distances, matching)
-        });
-        Self { boxes, ends }
+    fn row(&self, square: Square) -> &[u32] {
+        &self.distances[square * self.holders.len()..][..self.holders.len()]
     }
 
-    fn focus<B: Bits>(&mut self, boxes: B) {
-        for (distances, matching) in &mut self.ends {
-            let holders = matching.holders[..self.boxes].iter();
-            let old = holders.fold(B::empty(), |old, &square| old.toggled(square.into()));
-            for (from, to) in (old & !boxes).squares().zip((boxes & !old).squares()) {
-                matching.move_box(distances, self.boxes, from, to);
-            }
-        }
-    }
-
-    fn after(&mut self, from: Square, to: Square) -> Option<Estimate> {
-        let cost = |(distances, matching): &(Vec<i32>, Matching)| {
-            let cost = matching.clone().move_box(distances, self.boxes, from, to);
-            (cost < UNREACHABLE).then_some(cost as u32)
-        };
-        Some([cost(&self.ends[0])?, cost(&self.ends[1])?])
-    }
-}
-
-/// Every box holds a target for which its distance plus the price is least, which makes the
-/// matching optimal.
-#[derive(Clone)]
-struct Matching {
-    holders: [u16; MOST],
-    prices: [i64; MOST],
-}
-
-impl Matching {
-    /// Move one box, mend the matching along a shortest augmenting path, and give its cost.
-    fn move_box(&mut self, distances: &[i32], count: usize, from: Square, to: Square) -> i64 {
-        let row = |square: Square| &distances[square * count..][..count];
-        let vacant = self.holders[..count]
-            .iter()
-            .position(|&holder| from == holder.into());
+    /// Move one box, and mend the matching along a shortest augmenting path.
+    fn move_box(&mut self, from: Square, to: Square) {
+        let vacant = self.holders.iter().position(|&holder| holder == from);
         let vacant = vacant.expect("the box that moves is in the matching");
-        let (mut reach, mut came_from) = ([i64::MAX; MOST], [vacant as u8; MOST]);
-        let mut unsettled = u32::MAX >> (MOST - count);
-        let (mut square, mut last, mut offset) = (to, vacant, 0);
-        self.holders[vacant] = to as u16;
+        self.holders[vacant] = to;
+        let targets: u64 = (1 << self.holders.len()) - 1;
+        let (mut reach, mut came_from) = ([i64::MAX; MOST], [0_u8; MOST]);
+        let (mut unsettled, mut last, mut offset) = (targets, vacant, 0);
         loop {
-            let mut nearest = (i64::MAX, 0);
-            for target in u64::from(unsettled).squares() {
-                let through = offset + i64::from(row(square)[target]) + self.prices[target];
+            let row = self.row(self.holders[last]);
+            let mut nearest = vacant; // It wins ties, since it ends the search.
+            for target in unsettled.squares() {
+                let through = offset + i64::from(row[target]) + self.prices[target];
                 if through < reach[target] {
                     (reach[target], came_from[target]) = (through, last as u8);
                 }
-                // The vacant target wins ties, since it ends the search.
-                if reach[target] < nearest.0 || (reach[target] == nearest.0 && target == vacant) {
-                    nearest = (reach[target], target);
+            }
+            for target in unsettled.squares() {
+                if reach[target] < reach[nearest] {
+                    nearest = target;
                 }
             }
-            last = nearest.1;
+            last = nearest;
             if last == vacant {
                 break;
             }
-            unsettled ^= 1 << last;
-            square = self.holders[last].into();
-            offset = reach[last] - i64::from(row(square)[last]) - self.prices[last];
+            unsettled = unsettled.toggled(last);
+            offset =
+                reach[last] - i64::from(self.row(self.holders[last])[last]) - self.prices[last];
         }
-        for target in (0..count).filter(|target| unsettled >> target & 1 == 0) {
+        for target in (targets & !unsettled).squares() {
             self.prices[target] += reach[vacant] - reach[target];
         }
         while usize::from(came_from[last]) != vacant {
             self.holders.swap(last, came_from[last].into());
             last = came_from[last].into();
         }
-        (0..count)
-            .map(|target| i64::from(row(self.holders[target].into())[target]))
-            .sum()
     }
 }

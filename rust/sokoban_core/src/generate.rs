@@ -4,7 +4,7 @@
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
-use crate::bits::{Bits, Direction, Square, with_bits};
+use crate::bits::{Bits, Direction, Square, union, with_bits};
 use crate::board::Board;
 use crate::grade::Format;
 use crate::level::{End, Level};
@@ -84,9 +84,7 @@ fn carve<B: Bits>(format: Format, dice: &mut Dice) -> B {
 /// Pull boxes off random goals, and keep the position in which they have strayed furthest.
 fn play_backwards<B: Bits>(floor: B, format: Format, dice: &mut Dice) -> Option<Level<B>> {
     let count = format.boxes;
-    let pullable = Direction::ALL.into_iter().fold(B::empty(), |all, way| {
-        all | End::Goal.movable(way, floor, floor)
-    });
+    let pullable = union(End::Goal.movable(floor, floor));
     let mut goals = B::empty();
     for _ in 0..count {
         goals = goals.toggled(dice.square(pullable & floor & !goals)?);
@@ -99,12 +97,12 @@ fn play_backwards<B: Bits>(floor: B, format: Format, dice: &mut Dice) -> Option<
         let mut boxes = goals;
         let mut region = B::only(dice.square(floor & !goals)?).flood(floor & !goals);
         for _ in 0..PULLS_PER_BOX * count {
-            let movable = Direction::ALL.map(|way| boxes & End::Goal.movable(way, region, region));
-            let Some((mut at, way)) = choose_pull(movable, goals, dice) else {
+            let movable = End::Goal.movable(region, region);
+            let Some((mut at, way)) = choose_pull(movable, boxes, goals, dice) else {
                 break;
             };
             let place = places.iter_mut().find(|place| place.1 == at)?;
-            let runway = End::Goal.movable(way, region, region);
+            let runway = movable[way as usize];
             boxes = boxes.toggled(at);
             at = B::step(at, way);
             while runway.has(at) && dice.below(100) < PULL_ON_PERCENT {
@@ -133,8 +131,13 @@ fn play_backwards<B: Bits>(floor: B, format: Format, dice: &mut Dice) -> Option<
 }
 
 /// A random pull, of a box that stands on a goal if one of those can move.
-fn choose_pull<B: Bits>(movable: [B; 4], goals: B, dice: &mut Dice) -> Option<(Square, Direction)> {
-    let any = movable.into_iter().fold(B::empty(), B::bitor);
+fn choose_pull<B: Bits>(
+    movable: [B; 4],
+    boxes: B,
+    goals: B,
+    dice: &mut Dice,
+) -> Option<(Square, Direction)> {
+    let any = union(movable) & boxes;
     let at = dice.square(if (any & goals).is_empty() {
         any
     } else {

@@ -1,7 +1,9 @@
 //! A level as bitboards, and the rules of moving boxes in both directions of time.
 
-use crate::bits::{Bits, Direction, Square};
+use crate::bits::Direction::{self, Down, Left, Right, Up};
+use crate::bits::{Bits, Square, union};
 use crate::board::{BOX, Board, GOAL, PLAYER, WALL};
+use crate::tracks::Tracks;
 
 /// The end of a solution that a search starts from. It pushes from one and pulls from the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,22 +20,17 @@ impl End {
         }
     }
 
-    /// The squares from which a box can move in `direction`, given where the player can stand
-    /// and where a box can land.
-    pub fn movable<B: Bits>(self, direction: Direction, standing: B, landing: B) -> B {
-        let back = direction.opposite();
-        match self {
-            Self::Start => standing.shift(direction) & landing.shift(back),
-            Self::Goal => (landing & standing & standing.shift(back)).shift(back),
-        }
-    }
-
-    /// Where the player stands after moving the box at `from`.
-    pub fn player_after<B: Bits>(self, from: Square, direction: Direction) -> Square {
-        match self {
-            Self::Start => from,
-            Self::Goal => B::step(B::step(from, direction), direction),
-        }
+    /// Per direction, the squares from which a box can move, given where the player can stand and
+    /// where a box can land.
+    pub fn movable<B: Bits>(self, standing: B, landing: B) -> [B; 4] {
+        let towards = |direction: Direction| {
+            let back = direction.opposite();
+            match self {
+                Self::Start => standing.shift(direction) & landing.shift(back),
+                Self::Goal => (landing & standing & standing.shift(back)).shift(back),
+            }
+        };
+        [towards(Left), towards(Up), towards(Right), towards(Down)]
     }
 }
 
@@ -107,43 +104,14 @@ impl<B: Bits> Level<B> {
         }
     }
 
-    /// The squares that a lone box first reaches after 0, 1, 2... moves away from `sources`.
+    /// Whether some boxes stay for good away from where the other end needs them.
     ///
-    /// The player may stand anywhere, so no real solution moves a box there in fewer.
-    pub fn rings(&self, end: End, sources: B) -> impl Iterator<Item = B> {
-        let movable = Direction::ALL.map(|way| end.movable(way, self.floor, self.floor));
-        let mut seen = sources;
-        std::iter::successors(Some(sources), move |&ring| {
-            let moved = |way: Direction| (ring & movable[way as usize]).shift(way);
-            let next = Direction::ALL
-                .into_iter()
-                .fold(B::empty(), |all, way| all | moved(way));
-            let next = next & !seen;
-            seen = seen | next;
-            (!next.is_empty()).then_some(next)
-        })
-    }
-
-    /// The squares that can lie on a box's way from a start to a goal.
-    pub fn live(&self) -> B {
-        let reached = |end| {
-            self.rings(end, self.boxes_at(end))
-                .fold(B::empty(), B::bitor)
-        };
-        reached(End::Start) & reached(End::Goal)
-    }
-
-    /// Whether some boxes block each other for good, away from where the other end needs them.
-    ///
-    /// It takes away every box that could move, until none can. None of those left can be the
-    /// first of them to move, so none ever does.
-    pub fn is_frozen(&self, end: End, live: B, mut boxes: B) -> bool {
+    /// It takes away every box that can move and lets the player walk on, until none can. None of
+    /// those left can be the first of them to move, so none ever does.
+    pub fn is_deadlock(&self, end: End, tracks: &Tracks<B>, mut boxes: B, mut region: B) -> bool {
         let misplaced = !self.boxes_at(end.other());
         loop {
-            let free = self.floor & !boxes;
-            let stuck = Direction::ALL.into_iter().fold(boxes, |stuck, way| {
-                stuck & !end.movable(way, free, free & live)
-            });
+            let stuck = boxes & !union(tracks.movable(end, region, !boxes));
             if (stuck & misplaced).is_empty() {
                 return false;
             }
@@ -151,6 +119,7 @@ impl<B: Bits> Level<B> {
                 return true;
             }
             boxes = stuck;
+            region = region.flood(self.floor & !boxes);
         }
     }
 }

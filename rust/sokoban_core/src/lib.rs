@@ -7,10 +7,15 @@ mod bound;
 mod generate;
 mod grade;
 mod level;
+mod pile;
 mod queue;
 mod search;
 mod solver;
+mod subsets;
+mod tracks;
+mod visited;
 mod walk;
+mod words;
 
 pub use board::{Board, BoardError, MAX_SIDE};
 pub use generate::generate;

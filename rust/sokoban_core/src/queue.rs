@@ -1,57 +1,79 @@
-//! A priority queue for small keys that never fall below the last one taken.
+//! The moves that one end of a search has still to make.
 
-use crate::bits::Direction;
+use crate::bits::{Bits, Square};
+use crate::level::End;
+use crate::pile::Pile;
+use crate::visited::NodeId;
 
 /// A move still to be made: 8 bytes, however large the board.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Move {
-    pub parent: u32,
-    pub from: u16,
-    pub direction: Direction,
+    pub parent: NodeId,
+    from: u16,
+    to: u16,
 }
 
-/// Equal keys leave last in, first out, so the search dives through ties.
+impl Move {
+    pub fn new(parent: NodeId, from: Square, to: Square) -> Self {
+        Self {
+            parent,
+            from: from as u16,
+            to: to as u16,
+        }
+    }
+
+    pub fn applied_to<B: Bits>(self, boxes: B) -> B {
+        boxes.toggled(self.from.into()).toggled(self.to.into())
+    }
+
+    /// Where the player stands afterwards: behind a pushed box, or ahead of a pulled one.
+    pub fn player(self, end: End) -> Square {
+        match end {
+            End::Start => self.from.into(),
+            End::Goal => (2 * self.to - self.from).into(),
+        }
+    }
+}
+
+/// Moves by their bound: the fewest pushes of a solution that makes them.
 #[derive(Default)]
 pub struct Queue {
-    buckets: Vec<Vec<Move>>,
-    lowest: usize,
-    len: usize,
+    /// The lowest bound. It only rises.
+    pub bound: u32,
+    /// The moves with that bound. The newest leave first, so the search dives through ties.
+    pub now: Pile<Move>,
+    pub later: Pile<(Move, u32)>,
 }
 
 impl Queue {
-    pub fn clear(&mut self) {
-        self.buckets.iter_mut().for_each(Vec::clear);
-        (self.lowest, self.len) = (0, 0);
+    pub fn reset(&mut self, bound: u32) {
+        self.bound = bound;
+        self.now.truncate(0);
+        self.later.truncate(0);
     }
 
     pub fn len(&self) -> usize {
-        self.len
+        self.now.len() + self.later.len()
     }
 
-    pub fn push(&mut self, key: usize, item: Move) {
-        debug_assert!(key >= self.lowest, "the bound is not consistent");
-        if key >= self.buckets.len() {
-            self.buckets.resize_with(key + 1, Vec::new);
+    /// Raise the bound if no move is left at it. False if no move is left at all.
+    pub fn refill(&mut self) -> bool {
+        if self.now.len() > 0 {
+            return true;
         }
-        self.buckets[key].push(item);
-        self.len += 1;
-    }
-
-    pub fn lowest_key(&mut self) -> Option<usize> {
-        if self.len == 0 {
-            return None;
+        let later = self.later.items_mut();
+        let Some(lowest) = later.iter().map(|&(_, bound)| bound).min() else {
+            return false;
+        };
+        let (mut now, mut kept) = (self.now.writer(later.len()), 0);
+        for index in 0..later.len() {
+            let (next, bound) = later[index];
+            now.push_if(bound == lowest, next);
+            later[kept] = (next, bound);
+            kept += usize::from(bound != lowest);
         }
-        while self.buckets[self.lowest].is_empty() {
-            // A passed bucket is never used again, so a large one gives its memory back.
-            self.buckets[self.lowest].shrink_to(1024);
-            self.lowest += 1;
-        }
-        Some(self.lowest)
-    }
-
-    pub fn pop(&mut self) -> Option<Move> {
-        let key = self.lowest_key()?;
-        self.len -= 1;
-        self.buckets[key].pop()
+        self.later.truncate(kept);
+        self.bound = lowest;
+        true
     }
 }

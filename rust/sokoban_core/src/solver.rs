@@ -5,10 +5,10 @@ use std::any::Any;
 use crate::assignment::Assignment;
 use crate::bits::{Bits, with_bits};
 use crate::board::Board;
-use crate::bound::{FewBoxes, Nearest};
+use crate::bound::{Bound, FewBoxes, Nearest};
 use crate::level::Level;
-use crate::search::{Limits, Memory, search};
-use crate::walk;
+use crate::search::{Limits, Memory, Search};
+use crate::{subsets, walk};
 
 /// What a search proved about a level.
 ///
@@ -40,6 +40,16 @@ pub struct Solver {
 }
 
 impl Solver {
+    /// A budget that keeps a board of up to 10x10 under 64 MB, and is enough for larger levels of
+    /// about six boxes.
+    pub fn default_max_states(board: &Board) -> u32 {
+        if board.height.max(board.width) <= 10 {
+            1_000_000
+        } else {
+            2_000_000
+        }
+    }
+
     /// The fewest pushes, and a solution with that many in LURD, where capitals push.
     pub fn solve(&mut self, board: &Board, limits: Limits<'_>) -> Outcome<(usize, String)> {
         with_bits!(board.height, board.width, B => self.run::<B, _>(board, limits, |level, path| {
@@ -65,12 +75,54 @@ impl Solver {
         };
         let kept = self.memory.take().and_then(|memory| memory.downcast().ok());
         let mut memory: Box<Memory<B>> = kept.unwrap_or_default();
-        let outcome = match level.boxes.count() {
-            ..=FewBoxes::MOST => search::<B, FewBoxes>(&level, &mut memory, limits),
-            ..=Assignment::MOST => search::<B, Assignment>(&level, &mut memory, limits),
-            _ => search::<B, Nearest>(&level, &mut memory, limits),
-        };
+        let outcome = solve(&level, &mut memory, limits);
         self.memory = Some(memory);
         outcome.map(|path| describe(&level, &path))
     }
+}
+
+fn solve<B: Bits>(level: &Level<B>, memory: &mut Memory<B>, limits: Limits<'_>) -> Outcome<Vec<B>> {
+    match level.boxes.count() {
+        _ if level.boxes == level.goals => Outcome::Solved(vec![level.boxes]),
+        ..=FewBoxes::MOST => solve_with::<B, FewBoxes>(level, memory, limits),
+        ..=Assignment::MOST => solve_with::<B, Assignment>(level, memory, limits),
+        _ => solve_with::<B, Nearest>(level, memory, limits),
+    }
+}
+
+fn solve_with<B: Bits, H: Bound>(
+    level: &Level<B>,
+    memory: &mut Memory<B>,
+    limits: Limits<'_>,
+) -> Outcome<Vec<B>> {
+    let Some(mut search) = Search::<B, H>::new(level, memory) else {
+        return Outcome::Unsolvable;
+    };
+    // The states after which a search is slow enough to try it with a box less.
+    let patience = match level.boxes.count() {
+        2 => 100,
+        3 => 1000,
+        4 => 15_000,
+        _ => u32::MAX,
+    };
+    if patience < limits.max_states / 2 {
+        match search.run(Limits {
+            max_states: patience,
+            ..limits
+        }) {
+            Outcome::Undecided => {}
+            settled => return settled,
+        }
+        let mut memory = Memory::default();
+        let limits = Limits {
+            max_states: (4 * patience).min(limits.max_states / 2),
+            ..limits
+        };
+        if subsets::refute(level, |smaller| {
+            solve(smaller, &mut memory, limits) == Outcome::Unsolvable
+        }) {
+            return Outcome::Unsolvable;
+        }
+    }
+    search.run(limits)
 }
