@@ -161,11 +161,10 @@ def _notes_and_boards(
         line = line.rstrip()
         if not in_comment and _is_row(line, after_row=bool(rows)):
             rows.append((number, line))
-            if "|" not in line[:-1]:
-                continue
-            line = ""  # That was a whole board on one line, so the next line starts another.
-            yield notes, rows
-            notes, rows = [], []
+            # Rows joined by `|` make a whole board, unless a last `|` promises more.
+            if "|" in line and not line.endswith("|"):
+                yield notes, rows
+                notes, rows = [], []
             continue
         if rows:
             yield notes, rows

@@ -74,7 +74,7 @@ fn split<const X: usize, const Y: usize>([a, b, c, d]: [f32x4; 4]) -> f32x4 {
 /// Exchange each target `t` with `t ^ X`.
 fn swap<const X: usize>(costs: f32x4) -> f32x4 {
     let costs = costs.to_array();
-    f32x4::new([costs[X], costs[1 ^ X], costs[2 ^ X], costs[3 ^ X]])
+    f32x4::from_array([costs[X], costs[1 ^ X], costs[2 ^ X], costs[3 ^ X]])
 }
 
 /// Each box goes to its nearest target, taken or not. Weak, but cheap for any number of boxes.
