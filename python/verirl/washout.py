@@ -69,7 +69,7 @@ class Replay:
         silent = (np.abs(advantages) < _ROUNDING).all(axis=1) & self._compared
         group_shift, group_rows = shift.sum(axis=1), self._scored.sum(axis=1)
         moved = (base_size > _ROUNDING) & self._regimes["mixed"][:, None]
-        relative = shift.T[moved.T] / base_size.T[moved.T]
+        differing = moved & self._process_differs[:, None]
         return {
             **{f"{name}_share": _share(of, self._compared) for name, of in self._regimes.items()},
             "process_differs_share": _share(self._process_differs, self._compared),
@@ -79,7 +79,8 @@ class Replay:
                 f"{name}_shift": _ratio(group_shift[of].sum(), group_rows[of].sum())
                 for name, of in self._regimes.items()
             },
-            "mixed_relative_shift": float(np.median(relative)) if relative.size else None,
+            "mixed_relative_shift": _median_ratio(shift, base_size, moved),
+            "mixed_differing_relative_shift": _median_ratio(shift, base_size, differing),
             "process_share": _ratio(group_shift.sum(), group_shift.sum() + base_size.sum()),
         }
 
@@ -93,6 +94,10 @@ def diagnose(
 
 def _share(marked: Mask, among: Mask) -> float | None:
     return _ratio(np.count_nonzero(marked & among), np.count_nonzero(among))
+
+
+def _median_ratio(parts: Floats, wholes: Floats, rows: Mask) -> float | None:
+    return float(np.median(parts.T[rows.T] / wholes.T[rows.T])) if rows.any() else None
 
 
 def _ratio(part: float | np.number, whole: float | np.number) -> float | None:

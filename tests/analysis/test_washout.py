@@ -23,9 +23,15 @@ def test_figures_of_a_batch_worked_by_hand():
             "mixed_shift": 0.1,
             "all_right_shift": 0,
             "mixed_relative_shift": 0.2,
+            "mixed_differing_relative_shift": 0.2,
             "process_share": 0.6 / 1.6,
         }
     )
+
+
+def test_the_differing_median_ignores_groups_with_equal_process_scores():
+    figures = diagnose([[1, 0]] * 3, [[1, 0], [1, 1], [0, 0]], 0.5, "none")
+    assert (figures["mixed_relative_shift"], figures["mixed_differing_relative_shift"]) == (0, 0.5)
 
 
 def test_gamma_is_a_switch_under_group_scaling():

@@ -38,6 +38,7 @@ _NOTES = {
     "mixed_shift": "Mean change of an advantage, mixed groups",
     "all_right_shift": "Mean change of an advantage, all-right groups",
     "mixed_relative_shift": "Median change relative to the outcome's advantage",
+    "mixed_differing_relative_shift": "The same, where process scores differ",
     "process_share": "The process term's share of the advantage",
 }
 
@@ -126,7 +127,8 @@ def sections(runs: Sequence[History]) -> list[Section]:
 
     by_prefix = {prefix: Section(*words) for prefix, words in _SECTIONS.items()}
     warmup = Section("Warm-up", "Supervised training before GRPO.")
-    for phase, name in dict.fromkeys(key for run in runs for key in run.curves):
+    logged = dict.fromkeys(key for run in runs for key in run.curves)
+    for phase, name in sorted(logged, key=lambda key: key[1] != "reward"):
         traces = [
             run.series.trace(*run.curves[phase, name])
             for run in runs
@@ -136,7 +138,9 @@ def sections(runs: Sequence[History]) -> list[Section]:
             warmup.charts.append(Chart(name, traces))
             continue
         prefix, title = name.split("/", 1) if "/" in name else ("", name)
-        chart = Chart(title, traces, _NOTES.get(title, ""), from_zero=bool(prefix))
+        chart = Chart(
+            title, traces, _NOTES.get(title, ""), from_zero=bool(prefix) or name.endswith("_share")
+        )
         by_prefix.setdefault(prefix, Section(prefix)).charts.append(chart)
     return [section for section in (measured, *by_prefix.values(), warmup) if section.charts]
 

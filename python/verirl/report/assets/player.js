@@ -51,7 +51,7 @@
       const cell = { class: piece, x, y, width: 1, height: 1, "fill-opacity": Math.sqrt(value / hits) };
       return svg("rect", cell, svg("title", {}, `${value} of ${hits} hits`));
     });
-    const caption = `where ${piece === "box" ? "boxes" : "goals"} stand`;
+    const caption = `where ${piece === "box" ? "boxes" : "goals"} stand in ${hits} hits`;
     return html("figure", {}, picture(counts, "heat", cells), html("figcaption", {}, caption));
   }
 
