@@ -29,7 +29,8 @@ def board_distances(boards: Sequence[str]) -> NDArray[np.float64]:
     """The share of squares in which each two boards differ: (boards, boards)."""
     squares = board_squares(boards)
     as_written = np.arange(squares.shape[1])[None]
-    return PackedBoards(squares, as_written).differences(len(boards)) / squares.shape[1]
+    area: int = squares.shape[1]
+    return PackedBoards(squares, as_written).differences(len(boards)) / area
 
 
 def board_grids(boards: Sequence[str]) -> Squares:
