@@ -14,10 +14,12 @@ COMMANDS = {
     "check": ("verirl.cli.math", "Check final answers against gold answers"),
     "diversity": ("verirl.cli.diversity", "Measure the variety of completions"),
     "audit": ("verirl.cli.audit", "Show how much of a process reward reaches the policy"),
+    "compare": ("verirl.stats.command", "Compare arms from any trainer's per-problem results"),
     "report": ("verirl.cli.report", "Write one offline HTML report of runs"),
     "train": ("verirl_trainer.commands", "Warm up a model and train it with GRPO"),
     "sample": ("verirl_trainer.commands", "Sample from a trained policy"),
     "eval": ("verirl_trainer.commands", "Evaluate a trained policy on held-out problems"),
+    "study": ("verirl_trainer.study.command", "Run a pre-registered study to its verdict"),
 }
 INSTALL_TRAINER = "pip install ./python/trainer  (in a clone of verirl)"
 

@@ -1,0 +1,56 @@
+"""What a study would run, and what it could find."""
+
+import math
+
+from verirl.cli.output import print_table
+from verirl.stats import Variance
+from verirl.stats.variance import ALPHA, POWER
+from verirl.study.plan import Endpoint, Plan
+from verirl.study.table import shown
+
+# Assumed for a share of problems, where the study file gives no seed_sd.
+SEED_SD = 0.01
+
+
+def print_design(plan: Plan) -> None:
+    print(f"{plan.title}\nplan {plan.hash}\n")
+    rows = []
+    for cell in plan.cells:
+        arm = plan.arms[cell.arm]
+        start = plan.cell(arm.warmup, cell.seed) if arm.warmup else arm.recipe["model"]["name"]
+        steps = arm.recipe["warmup" if arm.is_warmup else "grpo"]["steps"]
+        rows.append([cell, steps, start or "scratch", arm.control])
+    print_table(["cell", "steps", "starts from", "control"], rows)
+    tests = len(plan.family)
+    print(f"\nCells: {len(rows)}. Primary comparisons: {tests}. Found with {POWER:.0%} power:\n")
+    designs = {"alone": (plan.seeds, ALPHA), "after Holm": (plan.seeds, ALPHA / tests)}
+    if plan.confirmation:
+        designs["on fresh seeds"] = plan.confirmation.seeds, ALPHA
+    rows = []
+    for name, endpoint in plan.endpoints.items():
+        if endpoint.primary:
+            sizes = (
+                shown(_variance(endpoint, len(seeds), plan.problems).detectable(alpha=alpha))
+                for seeds, alpha in designs.values()
+            )
+            rows.append([name, *sizes, _assumptions(endpoint, plan.problems)])
+    print_table(["endpoint", *designs, "assuming"], rows)
+
+
+def _seed_sd(endpoint: Endpoint) -> float:
+    default = SEED_SD if endpoint.per_problem else 1.0
+    return default if endpoint.seed_sd is None else endpoint.seed_sd
+
+
+def _variance(endpoint: Endpoint, seeds: int, problems: int) -> Variance:
+    if not endpoint.per_problem:
+        return Variance.planned(seeds, seed_sd=_seed_sd(endpoint))
+    noise_sd = math.sqrt(endpoint.disagreement)  # The difference is then 1 or -1, and else 0.
+    return Variance.planned(seeds, problems, seed_sd=_seed_sd(endpoint), noise_sd=noise_sd)
+
+
+def _assumptions(endpoint: Endpoint, problems: int) -> str:
+    text = f"seed_sd = {_seed_sd(endpoint)}"
+    if endpoint.per_problem:
+        return f"{text}, disagreement = {endpoint.disagreement}, {problems} problems"
+    return f"{text}, so in units of it" if endpoint.seed_sd is None else text
