@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
+from textwrap import dedent
 from typing import NamedTuple
 from xml.parsers import expat
 
@@ -14,7 +15,7 @@ from verirl.files import open_text, read_rows
 _TABLES = (".jsonl", ".csv", ".tsv", ".parquet")
 # Symbols and run lengths with a wall among them; `#1` is a title.
 _ROW = re.compile(r"(?=[^#]*#)[-#$.*@+_ \t0-9|()]*(?<![0-9])")
-_PLAIN_ROW = re.compile(r"[#$.*@+ ]*")
+_PLAIN = re.compile(r"[#$.*@+ \n]*")
 _RUN = re.compile(r"([0-9]{1,4})([^0-9()])|([0-9]{0,4})\(([^0-9()]*)\)")
 _FIELD = re.compile(r"([A-Za-z][\w -]{0,30}):\s*(.*)")
 _FLOORS = str.maketrans("-_", "  ")
@@ -64,11 +65,12 @@ def _drafts(path: str | Path) -> Iterator[_Draft]:
 
 def _checked(draft: _Draft, title: str, path: str | Path) -> Level:
     rows = draft.rows
-    if not all(_PLAIN_ROW.fullmatch(row) for _, row in rows):
+    board = "\n".join([row for _, row in rows])
+    if not _PLAIN.fullmatch(board):
         rows = [(line, row) for line, text in rows for row in _spelled_out(text)]
-    texts = [row.rstrip() for _, row in rows]
-    indent = min((len(row) - len(row.lstrip(" ")) for row in texts if row), default=0)
-    board = "\n".join([row[indent:] for row in texts] if indent else texts)
+        board = "\n".join([row for _, row in rows])
+    if not board.startswith("#") or " \n" in board or board.endswith(" "):
+        board = dedent("\n".join([row.rstrip() for _, row in rows]))
     if fault := core.fault(board):
         cause, row = fault
         line = rows[(row or 1) - 1][0]

@@ -24,12 +24,18 @@ pub fn map<Item: Sync, State, Out: Send>(
 ) -> PyResult<Vec<Out>> {
     let threads = thread_count(threads)?.min(items.len());
     let (next, stop) = (AtomicUsize::new(0), AtomicBool::new(false));
+    // Items are claimed in runs, so that threads seldom meet at the counter yet finish together.
+    let run = (items.len() / threads.max(1) / 64).clamp(1, 16);
     let work = || {
         let (mut state, mut done) = (state(), Vec::new());
         while !stop.load(Relaxed) {
-            let index = next.fetch_add(1, Relaxed);
-            let Some(item) = items.get(index) else { break };
-            done.push((index, job(&mut state, item, &stop)));
+            let first = next.fetch_add(run, Relaxed);
+            let Some(rest @ [_, ..]) = items.get(first..) else {
+                break;
+            };
+            let claimed = rest.iter().take(run).take_while(|_| !stop.load(Relaxed));
+            let outs: Vec<Out> = claimed.map(|item| job(&mut state, item, &stop)).collect();
+            done.push((first, outs));
         }
         done
     };
@@ -41,7 +47,7 @@ pub fn map<Item: Sync, State, Out: Send>(
                 scope.spawn(move || sender.send(work()));
             }
             drop(sender);
-            let mut done = Vec::with_capacity(items.len());
+            let mut done = Vec::new();
             loop {
                 match receiver.recv_timeout(SIGNAL_POLL) {
                     Ok(part) => done.extend(part),
@@ -50,8 +56,8 @@ pub fn map<Item: Sync, State, Out: Send>(
                         .inspect_err(|_| stop.store(true, Relaxed))?,
                 }
             }
-            done.sort_by_key(|&(index, _)| index);
-            Ok(done.into_iter().map(|(_, out)| out).collect())
+            done.sort_by_key(|&(first, _)| first);
+            Ok(done.into_iter().flat_map(|(_, outs)| outs).collect())
         })
     })
 }

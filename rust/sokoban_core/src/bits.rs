@@ -104,19 +104,19 @@ pub fn union<B: Bits>([a, b, c, d]: [B; 4]) -> B {
 macro_rules! with_bits {
     ($height:expr, $width:expr, $bits:ident => $body:expr) => {
         match $height.max($width) - 2 {
-            ..=8 => {
+            side if side <= 8 => {
                 type $bits = u64;
                 $body
             }
-            ..=16 => {
+            side if side <= 16 => {
                 type $bits = $crate::words::Words<16, 4>;
                 $body
             }
-            ..=32 => {
+            side if side <= 32 => {
                 type $bits = $crate::words::Words<32, 16>;
                 $body
             }
-            ..=64 => {
+            side if side <= 64 => {
                 type $bits = $crate::words::Words<64, 64>;
                 $body
             }

@@ -84,8 +84,8 @@ impl Solver {
 fn solve<B: Bits>(level: &Level<B>, memory: &mut Memory<B>, limits: Limits<'_>) -> Outcome<Vec<B>> {
     match level.boxes.count() {
         _ if level.boxes == level.goals => Outcome::Solved(vec![level.boxes]),
-        ..=FewBoxes::MOST => solve_with::<B, FewBoxes>(level, memory, limits),
-        ..=Assignment::MOST => solve_with::<B, Assignment>(level, memory, limits),
+        count if count <= FewBoxes::MOST => solve_with::<B, FewBoxes>(level, memory, limits),
+        count if count <= Assignment::MOST => solve_with::<B, Assignment>(level, memory, limits),
         _ => solve_with::<B, Nearest>(level, memory, limits),
     }
 }

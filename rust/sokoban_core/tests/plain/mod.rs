@@ -14,41 +14,42 @@ pub fn fewest_pushes(board: &str) -> Option<usize> {
             .filter(|&at| symbols.contains(&tiles[at]))
             .collect()
     };
-    let is_wall = |at: usize, step: isize| tiles[at.wrapping_add_signed(step)] == b'#';
-    let in_corner =
-        |at| (is_wall(at, -1) || is_wall(at, 1)) && (is_wall(at, -down) || is_wall(at, down));
+    let steps = [-1, 1, -down, down];
+    let is_floor = |at: usize| tiles[at] != b'#';
     let goals = find(b".*+");
+    // The only pruning: squares from which a lone box can reach no goal.
+    let live = spread(&goals, tiles.len(), steps, |to, step| {
+        is_floor(to) && is_floor(to.wrapping_add_signed(step))
+    });
     let mut seen = HashSet::new();
-    let mut layer = vec![(find(b"$*"), find(b"@+")[0])];
+    let mut layer = HashSet::from([(find(b"$*"), find(b"@+")[0])]);
     let mut pushes = 0;
     while !layer.is_empty() {
         for (boxes, player) in std::mem::take(&mut layer) {
             if boxes == goals {
                 return Some(pushes);
             }
-            if !seen.insert((boxes.clone(), player)) {
+            if seen.contains(&(boxes.clone(), player)) {
                 continue;
             }
-            let (mut walked, mut open) = (vec![false; tiles.len()], vec![player]);
-            while let Some(at) = open.pop() {
-                for step in [-1, 1, -down, down]
-                    .into_iter()
-                    .filter(|&step| !is_wall(at, step))
-                {
-                    let next = at.wrapping_add_signed(step);
-                    let beyond = next.wrapping_add_signed(step);
-                    let Ok(index) = boxes.binary_search(&next) else {
-                        if !std::mem::replace(&mut walked[next], true) {
-                            open.push(next);
-                        }
+            let is_free = |at| is_floor(at) && !boxes.contains(&at);
+            let walked = spread(&[player], tiles.len(), steps, |to, _| is_free(to));
+            for (index, &at) in boxes.iter().enumerate() {
+                for step in steps {
+                    let (behind, to) =
+                        (at.wrapping_add_signed(-step), at.wrapping_add_signed(step));
+                    if !walked[behind] {
                         continue;
-                    };
-                    let is_free = !is_wall(next, step) && !boxes.contains(&beyond);
-                    if is_free && (goals.contains(&beyond) || !in_corner(beyond)) {
+                    }
+                    // A push leaves the player beside a box, so only such places can recur.
+                    if live[behind] {
+                        seen.insert((boxes.clone(), behind));
+                    }
+                    if live[to] && is_free(to) {
                         let mut moved = boxes.clone();
-                        moved[index] = beyond;
+                        moved[index] = to;
                         moved.sort_unstable();
-                        layer.push((moved, next));
+                        layer.insert((moved, at));
                     }
                 }
             }
@@ -56,6 +57,27 @@ pub fn fewest_pushes(board: &str) -> Option<usize> {
         pushes += 1;
     }
     None
+}
+
+/// Marks all that steps from `sources` reach, where `allows(square entered, step)`.
+fn spread(
+    sources: &[usize],
+    size: usize,
+    steps: [isize; 4],
+    allows: impl Fn(usize, isize) -> bool,
+) -> Vec<bool> {
+    let (mut reached, mut open) = (vec![false; size], sources.to_vec());
+    sources.iter().for_each(|&at| reached[at] = true);
+    while let Some(at) = open.pop() {
+        for step in steps {
+            let to = at.wrapping_add_signed(step);
+            if !reached[to] && allows(to, step) {
+                reached[to] = true;
+                open.push(to);
+            }
+        }
+    }
+    reached
 }
 
 /// The same for ctypes, with -1 for unsolvable.
