@@ -55,7 +55,7 @@ class Policy:
             p["prompt"] for p in recipe.task.training_problems + recipe.task.held_out_problems
         )
         completions = [completion for _, completion in examples]
-        tokenizer = scratch.build_tokenizer([*prompts, *completions], recipe.task.token_pattern)
+        tokenizer = scratch.build_tokenizer([*prompts, *completions], recipe.task.token_pattern())
         longest = max(map(len, prompts)) + max(recipe.decoding.max_tokens, *map(len, completions))
         model = scratch.build_model(recipe.model.scratch, tokenizer, longest + SPARE_CONTEXT)
         return cls(model.to(PartialState().device), tokenizer, recipe)

@@ -103,7 +103,9 @@ class ProcessReward:
         log_metric: LogMetric | None = None,
         **columns: Any,
     ) -> list[float]:
-        reports = self.reports(map(_with_reasoning, _listed(completions)))
+        return self.rewards(self.reports(map(_with_reasoning, _listed(completions))), log_metric)
+
+    def rewards(self, reports: Sequence[trace.Report], log_metric: LogMetric | None) -> list[float]:
         states = ["valid" if r.valid else "invalid" if r.complete else "undecided" for r in reports]
         log_shares(log_metric, self.__name__, ("valid", "invalid", "undecided"), states)
         return [self.score(report) for report in reports]

@@ -9,7 +9,7 @@ from verirl_trainer.tasks.base import Measured, Problem, RewardPart, Task
 
 __all__ = ["Measured", "Problem", "RewardPart", "Task", "build_task"]
 
-BUILT_IN = {"sokoban": "SokobanTask"}
+BUILT_IN = {"sokoban": "SokobanTask", "math": "MathTask"}
 
 
 def build_task(table: Any) -> Task:

@@ -47,8 +47,10 @@ class Task(Settings):
 
     wants_variety: ClassVar[bool] = False
     """True when many different answers to one prompt are wanted."""
-    token_pattern: ClassVar[str] = r"[\s\S]"
-    """What a model from scratch takes as one token."""
+
+    def token_pattern(self) -> str:
+        """A regular expression for what a model from scratch takes as one token."""
+        return r"[\s\S]"
 
     def instructions(self) -> str:
         """Stands before each prompt of a pretrained model. One from scratch learns by example."""

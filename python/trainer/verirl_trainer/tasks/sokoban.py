@@ -24,9 +24,13 @@ class SokobanTask(Task):
     fade_steps: PositiveInt = 50
 
     wants_variety = True
-    # The top wall, the bottom wall, or two squares with any border after them. A board is then a
-    # third as long as with a token a character, and a tiny model learns as much from it.
-    token_pattern = r"\A#+\n#|#+\z|.{1,2}#\n#|.."
+
+    def token_pattern(self) -> str:
+        """The top wall, the bottom wall, or two squares with any border after them.
+
+        A board is then a third as long as with a token a character, and as easy to learn.
+        """
+        return r"\A#+\n#|#+\z|.{1,2}#\n#|.."
 
     def instructions(self) -> str:
         rules = self.rules
