@@ -2,11 +2,14 @@
 
 import atexit
 import gc
+import logging
 from functools import cache
 
 
 @cache
 def load_libraries() -> None:
+    # TRL imports bitsandbytes if it is there, which then warns of a kernel that we do not need.
+    logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)
     # The imports make millions of lasting objects. Collecting among them is wasted, now and later.
     gc.disable()
     try:
