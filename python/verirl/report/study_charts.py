@@ -39,8 +39,8 @@ class Forest(Chart):
         upright = {"yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
         line = {"type": "line", "line": {"color": _GREY, "width": 1}, **upright}
         layout["shapes"] = [line | {"x0": 0, "x1": 0}] if self.zero else []
+        layout["xaxis"]["range"] = view = self._view()
         if self.band:
-            layout["xaxis"]["range"] = view = self._view()
             low, high = (view[i] if end is None else end for i, end in enumerate(self.band))
             shade = {"type": "rect", "fillcolor": _BAND, "line": {"width": 0}, **upright}
             layout["shapes"].append(shade | {"x0": low, "x1": high})
@@ -49,8 +49,11 @@ class Forest(Chart):
     def _view(self) -> list[float]:
         """Wide enough for all the rows and the band's ends. An open band runs to its edge."""
         points = [end for end in self.band or () if end is not None]
+        points += [0.0] if self.zero else []
         for row in self.rows:
-            points += [*row.by_seed, *((row.effect.low, row.effect.high) if row.effect else ())]
+            points += row.by_seed
+            for effect in filter(None, (row.effect, row.problems_only)):
+                points += [effect.low, effect.high]
         room = 0.08 * (max(points) - min(points)) or 1.0
         return [min(points) - room, max(points) + room]
 

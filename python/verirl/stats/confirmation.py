@@ -78,7 +78,9 @@ class Confirmation:
             text += f", the shuffle gives {self.mass}, and the candidate leads it by {self.content}"
         else:
             text += ", with no shuffle control"
-        if self.verdict != Verdict.CONFIRMED:
+        if self.verdict != Verdict.CONFIRMED and not self.detectable:
+            text += "; the differences did not vary at all, so the power is unknown"
+        elif self.verdict != Verdict.CONFIRMED:
             text += f"; an effect of {self.detectable:.3g} would be found with {POWER:.0%} power"
         return f"{text}."
 

@@ -26,7 +26,8 @@ class Comparison:
     holm_p: float | None
     """None outside the primary family."""
     detectable: float | None
-    """In the primary family, at the level that Holm asks of the smallest p-value."""
+    """In the primary family, at the level that Holm asks of the smallest p-value. None if
+    the differences did not vary at all."""
 
     @property
     def significant(self) -> bool:
@@ -85,7 +86,7 @@ class Analysis:
         comparisons = []
         for key, (seeds, effect, narrow) in measured.items():
             alpha = ALPHA / len(family) if key in adjusted else ALPHA
-            detectable = effect.variance.detectable(alpha=alpha) if effect else None
+            detectable = (effect.variance.detectable(alpha=alpha) or None) if effect else None
             comparisons.append(
                 Comparison(*key, seeds, effect, narrow, adjusted.get(key), detectable)
             )
@@ -160,7 +161,7 @@ class Analysis:
         if found := [one for one in family if one.significant]:
             listed = "; ".join(f"{one.arm} on {one.endpoint}, {one.effect}" for one in found)
             parts.append(f" ({listed})")
-        nulls = [one for one in family if one.effect and not one.significant]
+        nulls = [one for one in family if one.detectable and not one.significant]
         limits = []
         for endpoint in dict.fromkeys(one.endpoint for one in nulls):
             sizes = sorted(one.detectable or 0 for one in nulls if one.endpoint == endpoint)
@@ -169,6 +170,8 @@ class Analysis:
         if limits:
             who = "the others" if found else "they"
             parts.append(f"; with {POWER:.0%} power {who} could have found {', '.join(limits)}")
+        if blind := sum(not one.detectable and not one.significant for one in family):
+            parts.append(f"; for {blind} the power is unknown, as seeds are missing or all alike")
         return (
             f"Primary comparisons that survive Holm's correction: {len(found)} of {len(family)}"
             f"{''.join(parts)}."

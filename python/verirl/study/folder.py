@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal
 
-from verirl.study.plan import Candidate, Cell, Plan
+from verirl.study.plan import Candidate, Cell, Plan, digest
 
 FORMAT_VERSION = 1
 MANIFEST = "study.json"
@@ -136,7 +136,7 @@ def _read_manifest(file: Path) -> dict[str, Any]:
         manifest: dict[str, Any] = json.loads(file.read_bytes())
         if (version := int(manifest["format"])) <= FORMAT_VERSION:
             for entry in manifest["plans"]:
-                if Plan.from_json(entry["plan"]).hash != entry["hash"]:
+                if digest(entry["plan"]) != entry["hash"]:
                     raise ValueError("a plan does not match its hash")
             return manifest
     except (ValueError, KeyError, TypeError) as error:

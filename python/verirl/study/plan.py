@@ -10,6 +10,10 @@ from verirl.stats.bands import BandRule
 SOURCES = ("per_problem", "measure", "metric", "matched", "event")
 
 
+def digest(table: dict[str, Any]) -> str:
+    return sha256(json.dumps(table, sort_keys=True).encode()).hexdigest()
+
+
 @dataclass(frozen=True)
 class Endpoint:
     """A result of each cell. Exactly one of the first five fields says where it comes from."""
@@ -144,7 +148,7 @@ class Plan:
 
     @property
     def hash(self) -> str:
-        return sha256(json.dumps(asdict(self), sort_keys=True).encode()).hexdigest()
+        return digest(asdict(self))
 
     @property
     def comparisons(self) -> list[tuple[str, str]]:
