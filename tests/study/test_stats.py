@@ -51,7 +51,9 @@ def test_equal_arms_have_no_effect_and_unknown_power():
     same = np.eye(3, 8)
     effect = stats.paired_difference(same, same)
     assert (effect.low, effect.high, effect.p) == (0, 0, 1)
-    assert "power is unknown" in stats.confirm(same, same, claimed=0.1).sentence
+    found = stats.confirm(same, same, claimed=0.1)
+    assert found.verdict == "too little power to say"
+    assert "power is unknown" in found.sentence
 
 
 def test_seeds_that_agree_by_luck_leave_a_margin():

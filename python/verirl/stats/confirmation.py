@@ -54,7 +54,7 @@ class Confirmation:
         if self._shown(self.replication):
             if self.content is None or self._shown(self.content):
                 return Verdict.CONFIRMED
-        elif self._ends(self.replication)[1] < abs(self.claimed):
+        elif self.detectable and self._ends(self.replication)[1] < abs(self.claimed):
             return Verdict.NOT_REPLICATED
         if self.mass and self._shown(self.mass):
             beyond = self.mass.estimate - REPRODUCED_SHARE * self.replication.estimate

@@ -23,15 +23,20 @@ def print_design(plan: Plan) -> None:
     print_table(["cell", "steps", "starts from", "control"], rows)
     tests = len(plan.family)
     print(f"\nCells: {len(rows)}. Primary comparisons: {tests}. Found with {POWER:.0%} power:\n")
-    designs = {"alone": (plan.seeds, ALPHA), "after Holm": (plan.seeds, ALPHA / tests)}
-    if plan.confirmation:
-        designs["on fresh seeds"] = plan.confirmation.seeds, ALPHA
+    seeds, protocol = len(plan.seeds), plan.confirmation
+    designs = {
+        "alone": (seeds, ALPHA),
+        "after Holm": (seeds, ALPHA / tests),
+        f"after Holm with {2 * seeds} seeds": (2 * seeds, ALPHA / tests),
+    }
+    if protocol:
+        designs["on fresh seeds"] = len(protocol.seeds), ALPHA
     rows = []
     for name, endpoint in plan.endpoints.items():
-        if endpoint.primary:
+        if endpoint.primary or (protocol and name == protocol.endpoint):
             sizes = (
-                shown(_variance(endpoint, len(seeds), plan.problems).detectable(alpha=alpha))
-                for seeds, alpha in designs.values()
+                shown(_variance(endpoint, count, plan.problems).detectable(alpha=alpha))
+                for count, alpha in designs.values()
             )
             rows.append([name, *sizes, _assumptions(endpoint, plan.problems)])
     print_table(["endpoint", *designs, "assuming"], rows)
