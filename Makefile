@@ -4,26 +4,28 @@ export VIRTUAL_ENV := $(CURDIR)/.venv
 export PATH := $(VIRTUAL_ENV)/bin:$(PATH)
 RUST_SOURCES := Cargo.toml Cargo.lock $(shell find rust -name '*.rs' -o -name Cargo.toml)
 
-.PHONY: demo test lint bench install
+.PHONY: demo test lint bench install develop
 
 demo: install
 	.venv/bin/python examples/demo.py runs/demo
 
-test: install
+test: develop
 	cargo test --workspace --quiet
 	.venv/bin/pytest
 
-lint: install
+lint: develop
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
 	cargo clippy --workspace --all-targets --quiet -- -D warnings
 	cargo fmt --all --check
 
-bench: install
+bench: develop
 	.venv/bin/pytest benches
 
 install: .venv/.built
+
+develop: .venv/.tools install
 
 .venv/bin/uv:
 	$(PYTHON) -m venv .venv
@@ -31,7 +33,13 @@ install: .venv/.built
 
 # Compiled ahead, since compiling torch and transformers would triple each command's start-up.
 .venv/.installed: pyproject.toml python/trainer/pyproject.toml | .venv/bin/uv
-	.venv/bin/uv pip install --compile-bytecode --group dev -e . -e 'python/trainer[qlora]'
+	.venv/bin/uv pip install --compile-bytecode maturin -e . -e python/trainer
+	touch $@
+
+# The report's tests need a browser. Where apt cannot bring one, they skip and say so.
+.venv/.tools: .venv/.installed
+	.venv/bin/uv pip install --compile-bytecode --group dev
+	-command -v chromium >/dev/null || command -v google-chrome >/dev/null || (apt-get update -qq && apt-get install -y -qq chromium)
 	touch $@
 
 .venv/.built: .venv/.installed $(RUST_SOURCES)

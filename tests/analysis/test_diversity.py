@@ -171,6 +171,7 @@ def test_the_knee_is_the_outward_bend_in_any_units():
     reward, variety = [0.1, 0.5, 0.4, 0.8, 1.0, 0.9], [0.4, 0.38, 0.2, 0.33, 0.05, None]
     assert knee(reward, variety) == knee([100 * r - 7 for r in reward], variety) == 3
     assert knee([0, 0.5, 1], [1, 0.5, 0]) is knee([0, 0.2, 1], [1, 0.2, 0]) is knee([], []) is None
+    assert knee([0.1, 0.8, 0.9], [0.39, 0.38, 0.36]) is None
 
 
 def test_the_command_reads_tables_and_level_files_alike(tmp_path, capsys, generated):

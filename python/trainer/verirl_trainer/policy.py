@@ -36,12 +36,15 @@ class Policy:
     recipe: Recipe
 
     def __post_init__(self) -> None:
-        # Dropout would put noise into the ratio of new to old probabilities.
         for module in self.model.modules():
+            # Dropout would put noise into the ratio of new to old probabilities.
             if isinstance(module, torch.nn.Dropout):
                 module.p = 0.0
             if isinstance(getattr(module, "attention_dropout", None), float):
                 module.attention_dropout = 0.0
+            if hasattr(module, "support_avx512bf16_for_cpu"):
+                # bitsandbytes would repack weights when sampling, for a kernel without gradients.
+                module.support_avx512bf16_for_cpu = False
         self.tokenizer.clean_up_tokenization_spaces = False  # It would eat the floor before a goal.
 
     @classmethod

@@ -26,7 +26,7 @@ class Rollout:
     log_probs: list[float]
     text: str
     truncated: bool
-    rewards: dict[str, float]
+    rewards: dict[str, float] = field(default_factory=dict)
     """Unweighted, and NaN where a reward gave no score."""
     advantage: float = 0.0
     token_advantages: Floats = field(default_factory=lambda: np.zeros(0))
@@ -81,7 +81,7 @@ def assign_advantages(
     settings, rollouts = recipe.decoding, [rollout for group in groups for rollout in group]
     shape = (len(groups), settings.group_size)
     weights = {name: part.weight for name, part in recipe.task.rewards().items()}
-    parts = {name: np.array([r.rewards[name] for r in rollouts]) for name in weights}
+    parts = {name: np.array([r.rewards[name] for r in rollouts], np.float64) for name in weights}
     lengths = np.array([len(rollout.token_ids) for rollout in rollouts], np.float64)
     surprise = np.array([-sum(rollout.log_probs) for rollout in rollouts])
 

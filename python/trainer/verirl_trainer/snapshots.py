@@ -54,7 +54,7 @@ class Snapshots(TrainerCallback):  # type: ignore[misc]
         )
         texts = self.policy.decode(tokens)
         measured = task.measure(problems, texts)
-        row = {"step": step, "reward": measured.reward, "variety": measured.variety}
+        row: dict[str, Any] = {"step": step, "reward": measured.reward, "variety": measured.variety}
         row |= {"measures": finite(measured.measures), "samples": texts[:KEPT_SAMPLES]}
         self.record.append("snapshots", [row])
         self._remember(row)

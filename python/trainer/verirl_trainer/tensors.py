@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 
@@ -20,7 +21,7 @@ def pad(
     mask = np.arange(lengths.max()) < lengths[:, None]
     if side == "left":
         mask = mask[:, ::-1]
-    values = np.zeros(mask.shape, dtype)
+    values: NDArray[Any] = np.zeros(mask.shape, dtype)
     values[mask] = np.concatenate(rows)
     return torch.from_numpy(values).to(device), torch.from_numpy(mask.astype(np.int64)).to(device)
 

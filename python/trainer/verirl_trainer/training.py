@@ -1,5 +1,6 @@
 """A whole run: warm-up, then GRPO, from wherever it last stopped."""
 
+import gc
 import os
 import shutil
 from collections.abc import Sequence
@@ -66,6 +67,8 @@ def _run_stages(record: Record, examples: Sequence[tuple[str, str]]) -> None:
         stand_in = None
         if recipe.grpo:
             if recipe.warmup:
+                del policy
+                gc.collect()  # The warm-up's trainer is full of cycles, and holds the weights.
                 # From disk, as a resumed run does; TRL finds the KL reference there too.
                 policy = Policy.load(warmed, recipe)
             stand_in = run_grpo(policy, recipe.grpo, record)

@@ -122,15 +122,17 @@ class RoundTrainer(_Private, GRPOTrainer):  # type: ignore[misc]
                 dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
             ]
             scores = self._calculate_rewards(inputs, questions, texts, token_ids).tolist()
-            mine = zip(problems, prompt_ids, token_ids, log_probs, texts, strict=True)
-            rollouts = [
+            mine = [
                 Rollout(
-                    *row,
-                    row[2][-1] not in self.policy.end_ids,
-                    dict(zip(self.parts, score, strict=True)),
+                    problem, prompt, tokens, chances, text, tokens[-1] not in self.policy.end_ids
                 )
-                for row, score in zip(gather_object(list(mine)), scores, strict=True)
+                for problem, prompt, tokens, chances, text in zip(
+                    problems, prompt_ids, token_ids, log_probs, texts, strict=True
+                )
             ]
+            rollouts: list[Rollout] = gather_object(mine)
+            for rollout, score in zip(rollouts, scores, strict=True):
+                rollout.rewards = dict(zip(self.parts, score, strict=True))
         return [rollouts[start : start + size] for start in range(0, len(rollouts), size)]
 
     def _next_round(self) -> list[Pass]:
@@ -140,7 +142,7 @@ class RoundTrainer(_Private, GRPOTrainer):  # type: ignore[misc]
             figures = rounds.assign_advantages(
                 groups, self.recipe, step, self.memory, self.policy.token_offsets
             )
-        logged = defaultdict(list)
+        logged: defaultdict[str, list[float]] = defaultdict(list)
         for name, values in gather_object(list(self._pending_metrics.items())):
             logged[name] += values
         self._pending_metrics.clear()

@@ -32,10 +32,10 @@ class Worked:
 class Arithmetic(Settings):
     """Problems like "Start with 7, add 5, divide by 2." Every value is whole and in range."""
 
-    max_steps: int = Field(4, ge=2)
-    largest: int = Field(30, ge=10)
-    training_problems: int = Field(20_000, ge=1)
-    held_out_problems: int = Field(500, ge=1)
+    max_steps: int = Field(default=4, ge=2)
+    largest: int = Field(default=30, ge=10)
+    training_problems: int = Field(default=20_000, ge=1)
+    held_out_problems: int = Field(default=500, ge=1)
 
     def stream(self, seed: int, *, held_out: bool = False) -> Iterator[Worked]:
         """A question's own hash puts it on one side of the split, whatever the seed."""

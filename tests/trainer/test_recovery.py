@@ -1,0 +1,96 @@
+import multiprocessing
+import os
+import signal
+
+import pytest
+import torch
+
+from verirl.runs import LOGS, Run
+from verirl_trainer.recipe_file import load_recipe
+from verirl_trainer.record import Record
+from verirl_trainer.training import train
+
+
+def logs(run):
+    """Without their timings."""
+    return {
+        log: [
+            {k: v for k, v in row.items() if not k.startswith("seconds/")}
+            for row in Run(run).rows(log)
+        ]
+        for log in LOGS
+    }
+
+
+def train_until_killed(recipe, out, commits):
+    """Dies between writing a checkpoint and committing it, with half a row in a log."""
+    commit = Record.commit
+
+    def dying(record, *arguments):
+        nonlocal commits
+        commits -= 1
+        if not commits:
+            with (out / "metrics.jsonl").open("a") as file:
+                file.write('{"phase": "gr')
+            os.kill(os.getpid(), signal.SIGKILL)
+        commit(record, *arguments)
+
+    Record.commit = dying
+    train(recipe, out)
+
+
+def test_a_run_killed_again_and_again_ends_bit_for_bit_as_an_unbroken_one(
+    root, smoke_run, tmp_path, weights
+):
+    recipe, out, stages = load_recipe(root / "recipes/smoke.toml"), tmp_path / "run", []
+    for commits in (3, 3, 2, 2):
+        child = multiprocessing.get_context("fork").Process(
+            target=train_until_killed, args=(recipe, out, commits)
+        )
+        child.start()
+        child.join(300)
+        assert child.exitcode == -signal.SIGKILL
+        stages.append(Record(out, recipe).progress.checkpoint)
+    assert [stage and stage.partition("/")[2] for stage in stages] == [
+        "warmup/checkpoint-50",
+        None,
+        "grpo/checkpoint-8",
+        "grpo/checkpoint-16",
+    ]
+    train(recipe, out)
+    torch.testing.assert_close(weights(out / "model"), weights(smoke_run / "model"), rtol=0, atol=0)
+    assert logs(out) == logs(smoke_run)
+
+
+def test_a_finished_run_is_left_as_it_is(root, smoke_run):
+    before = {path: path.stat().st_mtime_ns for path in smoke_run.rglob("*")}
+    train(load_recipe(root / "recipes/smoke.toml"), smoke_run)
+    with pytest.raises(ValueError, match="seed was 0 and is now 1"):
+        train(load_recipe(root / "recipes/smoke.toml", ["seed=1"]), smoke_run)
+    assert {path: path.stat().st_mtime_ns for path in smoke_run.rglob("*")} == before
+
+
+def test_a_folder_of_other_files_is_refused(root, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    with pytest.raises(ValueError, match="is not empty and is no run"):
+        train(load_recipe(root / "recipes/smoke.toml"), tmp_path)
+
+
+def test_a_run_whose_checkpoints_were_deleted_is_not_started_over(run_smoke):
+    run = run_smoke()
+    (run / "checkpoints/progress.json").unlink()
+    with pytest.raises(ValueError, match="checkpoints/ is gone"):
+        run_smoke()
+    assert len(list(Run(run).rows("metrics"))) == 4
+
+
+def test_two_trainers_cannot_share_a_folder(root, warm_start, run_smoke, tmp_path):
+    first = Record(tmp_path / "run", load_recipe(root / "recipes/smoke.toml", warm_start))
+    with first.opened(), pytest.raises(ValueError, match="Another trainer"):
+        run_smoke()
+
+
+def test_a_model_that_cannot_be_loaded_leaves_no_folder(run_smoke, tmp_path):
+    with pytest.raises(ValueError, match="could not be loaded"):
+        run_smoke(f"model.name={tmp_path / 'nowhere'}")
+    assert not (tmp_path / "run").exists()
