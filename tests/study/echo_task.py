@@ -16,7 +16,7 @@ class Echo(Task):
         return [{"prompt": f"{number}="} for number in range(self.size)]
 
     def warmup_examples(self, count, seed):
-        if ray := sys.modules.get("ray"):
+        if (ray := sys.modules.get("ray")) and ray.is_initialized():
             print("On node", ray.get_runtime_context().get_node_id())
         return [(f"{number}=", str(number)) for number in range(self.size)]
 

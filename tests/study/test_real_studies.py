@@ -88,11 +88,11 @@ def test_a_study_outlives_its_processes_and_reaches_a_verdict(local):
 @pytest.fixture
 def cluster(trap, monkeypatch):
     """Two nodes that talk to nothing but the loopback address."""
-    assert "ray" not in sys.modules, "Ray reads these settings when it is imported."
     monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Else it seeks a public route.
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
     from ray.cluster_utils import Cluster
 
+    monkeypatch.setattr("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False)  # If read already.
     # Even with the dashboard and usage statistics off, this server asks for cloud metadata.
     monkeypatch.setattr("ray._private.node.Node.start_api_server", lambda *_, **__: None)
     node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "resources": {"TPU": 0}}

@@ -147,6 +147,7 @@ def test_endpoints_and_predictions_read_the_runs_logs(pretence):
     assert values == pytest.approx([6, 12, 0.7, 40])
     checks = [(one.check.status, one.check.seeds_inside) for one in analysis.predictions]
     assert checks == [("held", 3), ("failed", 0), ("undecided", 2), ("undecided", 0)]
+    assert analysis.sentences[-1] == "No finished cell has a value for: absent."
 
 
 @pytest.mark.parametrize(

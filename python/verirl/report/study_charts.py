@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from verirl.report.charts import Chart, Series, Trace, plain
 from verirl.stats import Effect
 from verirl.study import Analysis
@@ -72,8 +74,10 @@ def _traces(y: float, row: Row) -> list[Trace]:
         mean = {"symbol": "diamond", "size": 10, "color": colour}
         traces.append(trace([effect.estimate], y, "mean", marker=mean))
     seeds = {"symbol": "circle-open", "size": 7, "color": colour}
-    above = 0.22 if effect else 0
-    return [*traces, trace(row.by_seed, y - above, "a seed", mode="markers", marker=seeds)]
+    # Staggered, so that equal seeds do not hide each other.
+    heights = np.linspace(*((-0.4, -0.18) if effect else (-0.2, 0.2)), len(row.by_seed)) + y
+    rings = trace(row.by_seed, y, "a seed", mode="markers", marker=seeds) | {"y": heights.tolist()}
+    return [*traces, rings]
 
 
 def by_table(analysis: Analysis) -> dict[str, list[Forest]]:
@@ -124,7 +128,8 @@ def _predictions(analysis: Analysis, series: dict[str, Series]) -> list[Forest]:
         ]
         if rows:
             band = prediction.low, prediction.high
-            charts.append(Forest(name, [], quantity(prediction), "", rows=rows, band=band))
+            note = f"{quantity(prediction)}; judged by {prediction.by}"
+            charts.append(Forest(name, [], note, "", rows=rows, band=band))
     return charts
 
 

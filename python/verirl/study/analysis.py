@@ -147,6 +147,9 @@ class Analysis:
                     f"{count} of {len(self.states)} cells {wording}; each comparison uses the "
                     "seeds that both of its arms have."
                 )
+        known = {name for cell in self._values.values() for name in cell if cell[name] is not None}
+        if self._values and (empty := [name for name in self.plan.endpoints if name not in known]):
+            sentences.append(f"No finished cell has a value for: {', '.join(empty)}.")
         if self.plan.warmup_seed is not None:
             sentences.append("All seeds share one warm-up, so the intervals hold for it alone.")
         if changed := len(self.folder.deviations):

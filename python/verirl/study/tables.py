@@ -27,7 +27,12 @@ def _confirmation(analysis: Analysis) -> Table:
         rows += (
             [
                 *(one.arm, one.endpoint, one.claimed, name, len(effect.by_seed)),
-                *(*_interval(effect), 1 - effect.alpha, effect.detectable, str(found.verdict)),
+                *(
+                    *_interval(effect),
+                    1 - effect.alpha,
+                    effect.detectable or None,
+                    str(found.verdict),
+                ),
             ]
             for name, effect in found.contrasts.items()
         )
@@ -68,8 +73,8 @@ def _effects(analysis: Analysis) -> Table:
 def quantity(prediction: Prediction) -> str:
     """What a prediction's band is about."""
     if prediction.minus:
-        return f"{prediction.endpoint}, minus {prediction.minus}'s"
-    return prediction.endpoint + (f", over {prediction.over}'s" if prediction.over else "")
+        return f"{prediction.endpoint} minus {prediction.minus}"
+    return prediction.endpoint + (f" over {prediction.over}" if prediction.over else "")
 
 
 def _predictions(analysis: Analysis) -> Table:
@@ -131,7 +136,7 @@ def _deviations(analysis: Analysis) -> Table:
 
 def _cells(analysis: Analysis) -> Table:
     rows: list[list[Value]] = []
-    for cell, state in analysis.states.items():
+    for cell, state in sorted(analysis.states.items(), key=lambda item: item[1] != "failed"):
         failures = analysis.folder.failures(cell)
         rows.append([f"runs/{cell}", state, len(failures), failures[-1] if failures else None])
     header = ["folder", "state", "failed attempts", "last failure"]

@@ -10,7 +10,6 @@ from verirl.report.study import write_study
 from verirl.study import Analysis, StudyFolder
 from verirl.study.plan import Plan
 from verirl.study.table import shown
-from verirl.study.tables import study_tables
 from verirl_trainer.console import say
 from verirl_trainer.study import preparing
 from verirl_trainer.study.cluster import ray_workers
@@ -103,8 +102,7 @@ def _run(folder: StudyFolder, submit: Submit, retries: int) -> None:
 
 def _report(path: Path) -> Analysis:
     analysis = Analysis(path)
-    write_study(analysis)
-    arms = study_tables(analysis)["arms"]
+    arms = write_study(analysis)["arms"]
     print_table(arms.header, ([shown(value) for value in row] for row in arms.rows))
     print("", *map(printable, analysis.sentences), f"\nWrote {path / 'report.html'}", sep="\n")
     return analysis
