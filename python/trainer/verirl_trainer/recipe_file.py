@@ -25,7 +25,7 @@ def check_recipe(table: Table, source: str | Path, overrides: Sequence[str] = ()
         return Recipe.model_validate(table)
     except ValidationError as error:
         faults = (e for e in error.errors() if e["type"] != "default_factory_not_called")
-        listed = "".join(f"\n  {_describe(fault)}" for fault in faults)
+        listed = "".join(f"\n  {describe_fault(fault)}" for fault in faults)
         raise ValueError(f"{source} is not a usable recipe:{listed}") from None
 
 
@@ -72,7 +72,7 @@ def _parse_override(override: str) -> Table:
     return dict(value)
 
 
-def _describe(fault: Any) -> str:
+def describe_fault(fault: Any) -> str:
     place = ".".join(map(str, fault["loc"]))
     if fault["type"] == "value_error":
         cause = str(fault["ctx"]["error"])

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from pydantic import Field, PositiveInt, ValidationError
 
 from verirl.study.plan import Arm, Endpoint, Plan, Prediction, Protocol
-from verirl_trainer.recipe_file import Table, _describe, check_recipe, merged, read_table
+from verirl_trainer.recipe_file import Table, check_recipe, describe_fault, merged, read_table
 from verirl_trainer.settings import Settings
 
 WARMUP, BEST = "warmup", "best"
@@ -49,7 +49,7 @@ def load_plan(path: str | Path) -> Plan:
     try:
         file = StudyFile.model_validate(read_table(path))
     except ValidationError as error:
-        listed = "".join(f"\n  {_describe(fault)}" for fault in error.errors())
+        listed = "".join(f"\n  {describe_fault(fault)}" for fault in error.errors())
         raise ValueError(f"{path} is not a usable study:{listed}") from None
     try:
         plan = Plan(
