@@ -55,7 +55,9 @@ def _real_power(base: Expr, exponent: Expr) -> Expr:
     """SymPy's cube root of -8 is complex; ours is -2."""
     if exponent.is_Rational and exponent.q > 1 and exponent.q % 2 and not base.is_nonnegative:
         return sp.sign(base) ** (exponent.p % 2) * sp.Abs(base) ** exponent
-    return base**exponent
+    # The root of a square is an absolute value, which SymPy sees only once it is factored.
+    is_root = exponent.is_Rational and not exponent.is_Integer
+    return (sp.factor(base) if is_root and base.is_Add and base.free_symbols else base) ** exponent
 
 
 def _nonzero_value(constant: Expr) -> Expr | None:
@@ -87,6 +89,7 @@ _REWRITES: tuple[Callable[[Expr], Expr], ...] = (
     lambda e: sp.logcombine(_numerator(e), force=True).replace(sp.log, _cancelled_log),
     lambda e: sp.combsimp(e) if e.has(sp.factorial, sp.binomial) else e,
     lambda e: _numerator(e.replace(lambda part: part.is_Pow, _factored_power)),
+    lambda e: _numerator(sp.expand_complex(e)) if e.has(sp.I) else e,
     _minimal_polynomial_at_zero,
     sp.simplify,
 )
@@ -97,11 +100,11 @@ def _cancelled_log(argument: Expr) -> Expr:
 
 
 def _factored_power(power: Expr) -> Expr:
-    """`4^x` as `2^(2x)`, and `sqrt(x^2 + 2x + 1)` as `|x + 1|`."""
+    """`4^x` as `2^(2x)`, and `sqrt(3 + 2 sqrt(2))` as `1 + sqrt(2)`."""
     base, exponent = power.args
     if base.is_Rational and base > 0 and not exponent.is_Rational:
         return sp.Mul(*(p ** sp.expand(k * exponent) for p, k in sp.factorrat(base).items()))
-    return power if exponent.is_Integer else sp.sqrtdenest(sp.factor(base) ** exponent)
+    return power if exponent.is_Integer else sp.sqrtdenest(power)
 
 
 def proves_zero(expr: Expr) -> bool:
@@ -119,3 +122,12 @@ def holds(constant: Expr, test: Test) -> bool:
     if size is None or size == 0:
         return test in ("=", ">=")
     return test == "!=" or (test != "=" and bool(size.is_positive))
+
+
+def plainly_holds(constant: Expr, test: Test) -> bool:
+    """As `holds`, but false for what is not real, and where it would take a proof."""
+    if constant.is_Rational:
+        return holds(constant, test)
+    rough = constant.evalf(15, maxn=30)
+    is_clear = rough.is_Float and abs(rough) > 1e-9 and (test == "!=" or rough > 0)
+    return bool(is_clear) and holds(constant, test)

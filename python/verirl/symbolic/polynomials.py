@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
-from math import prod
+from math import isqrt, prod
 from typing import Any, TypeAlias
 
 from sympy import QQ, ZZ, factorint
@@ -22,6 +22,7 @@ MAX_GENERATORS = 24
 # Below these, factoring and counting roots take a few milliseconds at most.
 MAX_SOLVED_DEGREE = 8
 MAX_SOLVED_COEFFICIENT = 10**18
+MAX_ANGLE_MULTIPLE = 12
 MAX_RADICAND = 10**9
 MAX_DIVIDED_MONOMIALS = 300
 # What one step costs before its size counts, in products of two terms.
@@ -83,6 +84,8 @@ class _Expansion:
                 keys = []
                 for factor in atom[2]:
                     self._find_generators(factor)
+            elif atom[0] in ("sin", "cos"):
+                keys = [(wave, *unit) for _, *unit in atom[2][0] for wave in ("cos", "sin")]
             elif exponent := _root(atom):
                 base, degree = atom[2][0], exponent[1]
                 self._find_generators(base)
@@ -95,9 +98,9 @@ class _Expansion:
                 self.generators.setdefault(key, len(self.generators))
 
     def spend(self, products: int) -> None:
-        if products > self.left:
-            raise _TooLargeError
         self.left -= products
+        if self.left < 0:
+            raise _TooLargeError
 
     def times(self, a: Polynomial, b: Polynomial) -> Polynomial:
         if a is self.one or b is self.one:
@@ -151,12 +154,25 @@ class _Expansion:
             top, bottom = self._root_of(arguments[0], exponent[1])
             top, bottom = self.power(top, abs(exponent[0])), self.power(bottom, abs(exponent[0]))
             return (top, bottom) if exponent[0] > 0 else (bottom, top)
-        identity = None
-        if operator == "i":
-            identity = 2, -self.one
-        elif operator == "sin" and ("cos", 0, arguments) in self.generators:
-            identity = 2, self.one - self._generator(("cos", 0, arguments)) ** 2
-        return self._generator(atom, identity), self.one
+        if operator in ("sin", "cos"):
+            return self._cosine_and_sine(arguments[0])[operator == "sin"], self.one
+        return self._generator(atom, (2, -self.one) if operator == "i" else None), self.one
+
+    def _cosine_and_sine(self, angle: Value) -> tuple[Polynomial, Polynomial]:
+        """By the addition formulas, in terms of those of the angle's parts."""
+        cosine, sine = self.one, self.ring.zero
+        for multiple, *unit in angle:
+            if abs(multiple) > MAX_ANGLE_MULTIPLE:
+                raise UndecidedError
+            c = self._generator(("cos", *unit))
+            s = self._generator(("sin", *unit), (2, self.one - c * c))
+            s = s if multiple > 0 else -s
+            for _ in range(abs(multiple)):
+                cosine, sine = (
+                    self.times(cosine, c) - self.times(sine, s),
+                    self.times(sine, c) + self.times(cosine, s),
+                )
+        return cosine, sine
 
     def _root_of(self, base: Value, degree: int) -> Fraction:
         if degree == 1:
@@ -200,9 +216,23 @@ def _holds(number: Any, test: str) -> bool:
     return bool({"=": number == 0, "!=": number != 0, ">": number > 0, ">=": number >= 0}[test])
 
 
+def _real_factors(polynomial: Polynomial) -> list[Polynomial]:
+    """The irreducible factors that have real roots."""
+    ring = polynomial.ring
+    if polynomial.degree() == 2:  # The usual case, for which factoring is ten times slower.
+        a, b, c = polynomial.to_dense()
+        if (square := b * b - 4 * a * c) < 0:
+            return []
+        if (root := isqrt(square)) ** 2 != square:
+            return [polynomial.primitive()[1]]
+        return [ring.from_list([2 * a, b + shift]) for shift in {root, -root}]
+    factors = (factor for factor, _ in polynomial.factor_list()[1])
+    return [f for f in factors if f.degree() == 1 or ring.dup_count_real_roots(f)]
+
+
 def _at_roots(expansion: _Expansion, question: Question) -> Reply:
     """Try the claim at each real root of an equation in one name."""
-    context = [*question.facts, *question.domain]
+    context = [*question.facts, *question.domain, *[question.claim] * (question.ask == "admits")]
     equation = next((value for value, test in context if test == "="), None)
     kinds = [key[0] for key in expansion.generators if isinstance(key, tuple)]
     if equation is None or kinds != ["name"] or question.ask == "fixes":
@@ -234,17 +264,20 @@ def _at_roots(expansion: _Expansion, question: Question) -> Reply:
 
     outcomes = [
         holds(factor, *claim)
-        for factor, _ in solved.factor_list()[1]
-        if factor.degree() == 1 or factor.ring.dup_count_real_roots(factor)
+        for factor in _real_factors(solved)
         if all(holds(factor, *condition) for condition in others)
     ]
-    return reply_from_solutions(question.ask, outcomes)
+    if question.ask == "admits":
+        return "yes" if outcomes else "no"
+    return reply_from_solutions(outcomes)
 
 
 def _decide(expansion: _Expansion, question: Question) -> Reply:
     value, test = question.claim
     if question.is_defined and question.ask != "fixes":
         top = expansion.reduced(expansion.fraction(value)[0])
+        if top.is_ground and top and test in ("=", "!="):
+            return "yes" if test == "!=" else "no"
         equations = (expansion.fraction(fact)[0] for fact, kind in question.facts if kind == "=")
         if not top or any(expansion.divides(equation, top) for equation in equations):
             return "yes" if _holds(0, test) else "no"
@@ -263,4 +296,4 @@ def decide(question: Question, budget: int) -> tuple[Reply | None, int]:
         reply = None
     except (_TooLargeError, RecursionError):
         reply = "unknown"
-    return reply, budget if expansion is None else budget - expansion.left
+    return reply, STEP * STEP if expansion is None else min(budget, budget - expansion.left)

@@ -6,16 +6,22 @@ trainer would copy its threads' locks and its GPU state.
 
 import atexit
 import os
+import signal
 import subprocess
 import sys
 import threading
-import time
+from contextlib import suppress
 from multiprocessing import Pipe
 
 from verirl.symbolic.question import Question, Reply
 
 MAX_WORKERS = 8
 START_SECONDS = 60.0
+# A worker that is silent for this long has been stopped, or starved of CPU time.
+STALL_SECONDS = 10.0
+
+# The reply, with the calls and the CPU seconds that it took.
+Outcome = tuple[Reply, int, float]
 
 
 class _Worker:
@@ -44,19 +50,16 @@ class _Worker:
             )
         self.is_ready = False
 
-    def ask(
-        self, question: Question, calls: int, seconds: float
-    ) -> tuple[Reply | None, int, float]:
-        """The reply is `None` if time ran out. Raises EOFError or OSError if the process died."""
-        if not self.is_ready:
-            if not self.pipe.poll(START_SECONDS):
-                raise EOFError
-            self.pipe.recv()
-            self.is_ready = True
-        start = time.monotonic()
-        self.pipe.send((question, calls, seconds))
-        reply, used = self.pipe.recv() if self.pipe.poll(seconds) else (None, calls)
-        return reply, used, time.monotonic() - start
+    def ask(self, question: Question, calls: int, seconds: float) -> Outcome | None:
+        """`None` if it does not reply."""
+        with suppress(EOFError, OSError):
+            if not self.is_ready and self.pipe.poll(START_SECONDS):
+                self.is_ready = self.pipe.recv()
+            self.pipe.send((question, calls, seconds))
+            if self.is_ready and self.pipe.poll(STALL_SECONDS):
+                outcome: Outcome = self.pipe.recv()
+                return outcome
+        return None
 
     def stop(self) -> None:
         self.process.kill()
@@ -105,32 +108,26 @@ def _disown_workers() -> None:
 os.register_at_fork(after_in_child=_disown_workers)
 
 
-def consult(question: Question, calls: int, seconds: float) -> tuple[Reply | None, int, float]:
-    """The reply, with the calls and seconds that it took. It is `None` if the worker was killed."""
-    pool, deaths = _pool, 0
+def consult(question: Question, calls: int, seconds: float) -> Outcome:
+    """Ask a worker, which may make this many calls and use this many seconds of CPU time."""
+    pool = _pool
     with pool.turns:
-        while deaths < 2:
-            worker, reply = pool.take(), None
-            if worker.process.poll() is not None and worker.is_ready:
-                pool.discard(worker)
-                continue
-            start = time.monotonic()
+        # A worker may have been killed from outside, as may all that are idle.
+        for _ in range(len(pool.idle) + 2):
+            worker, outcome = pool.take(), None
             try:
-                reply, used, taken = worker.ask(question, calls, seconds)
-                return reply, used, taken
-            except (EOFError, OSError):
-                # Someone may have killed it, so another gets the time that is left.
-                deaths += 1
-                if worker.is_ready and time.monotonic() - start >= seconds:
-                    return None, calls, seconds
+                outcome = worker.ask(question, calls, seconds)
             finally:
-                if reply is None:
+                if outcome is None:
                     pool.discard(worker)
-                else:
-                    pool.idle.append(worker)
+            if outcome is not None:
+                pool.idle.append(worker)
+                return outcome
+            if worker.process.returncode == -signal.SIGPROF:
+                break
     if not worker.is_ready:
         raise RuntimeError(
             f"A SymPy worker did not start (exit status {worker.process.returncode}). "
             f'Check that `{sys.executable} -c "import sympy, verirl"` runs.'
         )
-    return None, calls, seconds
+    return "unknown", calls, seconds

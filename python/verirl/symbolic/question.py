@@ -33,10 +33,10 @@ class UndecidedError(Exception):
     """No method at hand settles the question."""
 
 
-def reply_from_solutions(ask: Ask, outcomes: list[bool]) -> Reply:
-    """The reply, given whether the claim holds at each of finitely many solutions."""
+def reply_from_solutions(outcomes: list[bool]) -> Reply:
+    """Whether a claim follows, given whether it holds at each of finitely many solutions."""
     if not outcomes:
         return "undefined"
-    if all(outcomes) or (ask == "admits" and any(outcomes)):
+    if all(outcomes):
         return "yes"
     return "picks" if any(outcomes) else "no"

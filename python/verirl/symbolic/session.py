@@ -9,12 +9,13 @@ from verirl.symbolic.question import Ask, Condition, Question, Reply
 
 # Work in this process, in products of two small terms.
 QUESTION_PRODUCTS = 60_000
-TEXT_PRODUCTS = 200_000
+TEXT_PRODUCTS = 120_000
 # Work in a worker, in Python function calls.
 QUESTION_CALLS = 400_000
-TEXT_CALLS = 900_000
-# The last resort, for work that makes few calls, such as one huge multiplication.
-TEXT_SECONDS = 1.0
+TEXT_CALLS = 700_000
+ROUND_TRIP_CALLS = 1_000
+# The last resort, in CPU time, for work that makes few calls, such as one huge multiplication.
+TEXT_SECONDS = 0.9
 
 # A child forked while another thread imports SymPy would wait for that import for ever.
 _importing = threading.RLock()
@@ -23,7 +24,7 @@ os.register_at_fork(
 )
 
 Decide = Callable[[Question, int], tuple[Reply | None, int]]
-Consult = Callable[[Question, int, float], tuple[Reply | None, int, float]]
+Consult = Callable[[Question, int, float], tuple[Reply, int, float]]
 
 
 @cache
@@ -50,20 +51,20 @@ class Session:
         is_defined: bool,
         claim: Condition,
     ) -> Reply:
-        """A question gets its whole budget or none, so its reply never depends on the others."""
+        """The reply is "exhausted" if earlier questions left too little for this one."""
         question = Question(ask, facts, domain, is_defined, claim)
         decide, consult = _deciders()
-        if self._products < QUESTION_PRODUCTS:
+        if self._products <= 0:
             return "exhausted"
         reply, products = decide(question, QUESTION_PRODUCTS)
         self._products -= products
         if reply is not None:
             return reply
-        if self._calls < QUESTION_CALLS or self._seconds <= 0:
+        if self._calls <= 0 or self._seconds <= 0:
             return "exhausted"
-        reply, calls, seconds = consult(question, QUESTION_CALLS, self._seconds)
-        self._calls -= calls
+        allowed, is_first = min(QUESTION_CALLS, self._calls), self._calls == TEXT_CALLS
+        reply, calls, seconds = consult(question, allowed, self._seconds)
+        self._calls -= calls + ROUND_TRIP_CALLS
         self._seconds -= seconds
-        if reply is None:
-            return "unknown" if self._calls + calls == TEXT_CALLS else "exhausted"
-        return reply
+        was_cut_short = self._seconds <= 0 or allowed < min(calls, QUESTION_CALLS)
+        return "exhausted" if was_cut_short and not is_first else reply

@@ -5,13 +5,13 @@ is exhaustive, the question is left undecided.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice, product
 from typing import Any, NamedTuple
 
 import sympy as sp
-from sympy.solvers.simplex import InfeasibleLPError, lpmax
 
-from verirl.symbolic.expressions import Expr, build, holds, proves_zero
+from verirl.symbolic.expressions import Expr, build, holds, plainly_holds, proves_zero
 from verirl.symbolic.question import (
     Question,
     Reply,
@@ -173,18 +173,15 @@ def _solution_set(bounds: list[Constraint], name: Expr) -> Any:
     return sp.Intersection(sp.S.Reals, *solutions)
 
 
-def _points(bounds: list[Constraint]) -> Iterator[dict[Expr, Expr]]:
-    """Sample values for the free names that meet the bounds."""
+def _meets_at_a_sample(bounds: list[Constraint]) -> bool:
     names = _names(*bounds)
     axes = ([s for s in _SAMPLES if s.is_Integer or not name.is_integer] for name in names)
     for point in islice(product(*axes), _MAX_POINTS):
         values = dict(zip(names, point, strict=True))
-        try:
-            tried = (bound.at(values) for bound in bounds)
-            if all(expr.is_real and holds(expr, test) for expr, test in tried):
-                yield values
-        except (UndecidedError, ZeroDivisionError):
-            continue
+        with suppress(ZeroDivisionError):
+            if all(plainly_holds(*bound.at(values)) for bound in bounds):
+                return True
+    return False
 
 
 def _with_known_signs(bounds: list[Constraint]) -> list[Constraint]:
@@ -202,50 +199,89 @@ def _with_known_signs(bounds: list[Constraint]) -> list[Constraint]:
 def _is_impossible(expr: Expr, test: Test) -> bool:
     if test == "!=":
         return proves_zero(expr)
+    waves = {
+        wave: sp.AccumBounds(-1, 1) for wave in expr.atoms(sp.sin, sp.cos) if wave.free_symbols
+    }
+    if isinstance(reach := expr.xreplace(waves), sp.AccumBounds):
+        expr = reach.max
     forms = (rewrite(expr) for rewrite in (sp.expand, sp.factor))
     return any(form.is_nonpositive if test == ">" else form.is_negative for form in forms)
+
+
+def _without_a_corner(constraints: list[Constraint]) -> list[list[Constraint]] | None:
+    """Split at the corner of one `|u|`, `sign(u)`, minimum or maximum, into smooth problems."""
+    constraints = [
+        Constraint(expr.rewrite(sp.Abs) if expr.has(sp.Min, sp.Max) else expr, test)
+        for expr, test in constraints
+    ]
+    corners = set().union(*(expr.atoms(sp.Abs, sp.sign) for expr, _ in constraints))
+    insides = [c.args[0] for c in corners if c.free_symbols and not c.has(sp.I)]
+    if not insides:
+        return None
+    inside = min(insides, key=lambda expr: (sp.count_ops(expr), str(expr)))
+    return [
+        [
+            c.at({sp.Abs(inside): sign * inside, sp.sign(inside): sp.Integer(sign)})
+            for c in constraints
+        ]
+        + [Constraint(sign * inside, ">") if sign else Constraint(inside, "=")]
+        for sign in (1, -1, 0)
+    ]
 
 
 def _has_solution(bounds: list[Constraint]) -> bool:
     """Whether inequalities can all be met."""
     if not bounds:
         return True
+    names = _names(*bounds)
+    is_real = not any(name.is_integer for name in names)
+    if is_real and all(_is_linear(bound.expr) for bound in bounds):
+        return _has_linear_solution(bounds)
     signed = _with_known_signs(bounds)
     if any(sp.expand(expr) == 0 for expr, test in signed if test == "!="):
         return False
-    if next(_points(bounds), None) is not None:
+    if _meets_at_a_sample(bounds):
         return True
+    if (halves := _without_a_corner(bounds)) is not None:
+        return any(map(_is_satisfiable, halves))
+    for index, (expr, test) in enumerate(bounds):
+        if test == ">=" and expr.is_nonpositive:
+            return _is_satisfiable([Constraint(expr, "="), *bounds[:index], *bounds[index + 1 :]])
     if any(_is_impossible(*bound) for bound in signed):
         return False
-    names = _names(*bounds)
-    periodic = (sp.sin, sp.cos, sp.floor, sp.ceiling, sp.Mod)
-    if any(name.is_integer for name in names):
-        raise UndecidedError
     # For a periodic function, SymPy gives only the solutions in one period.
-    if len(names) == 1 and not any(bound.expr.has(*periodic) for bound in bounds):
+    periodic = (sp.sin, sp.cos, sp.floor, sp.ceiling, sp.Mod)
+    if is_real and len(names) == 1 and not any(bound.expr.has(*periodic) for bound in bounds):
         is_empty = _solution_set(bounds, names[0]).is_empty
         if is_empty is not None:
             return not is_empty
-    return _has_linear_solution(bounds, names)
+    raise UndecidedError
 
 
-def _has_linear_solution(bounds: list[Constraint], names: list[Expr]) -> bool:
-    polynomials = [bound.expr.as_poly(*names) for bound in bounds]
-    if not all(p is not None and p.is_linear and p.domain in (sp.ZZ, sp.QQ) for p in polynomials):
-        raise UndecidedError
-    for index, (expr, test) in enumerate(bounds):
-        if test == "!=":
-            others = bounds[:index] + bounds[index + 1 :]
-            return any(
-                _has_linear_solution([*others, Constraint(s * expr, ">")], names) for s in (1, -1)
+def _is_linear(expr: Expr) -> bool:
+    return all(part.is_Symbol or part == 1 for part in expr.as_coefficients_dict())
+
+
+def _has_linear_solution(bounds: list[Constraint]) -> bool:
+    """Fourier-Motzkin elimination."""
+    unequal = [expr for expr, test in bounds if test == "!="]
+    bounds = [bound for bound in bounds if bound.test != "!="]
+    if unequal:
+        # A convex set is not covered by finitely many planes unless it lies in one.
+        return all(
+            any(_has_linear_solution([*bounds, Constraint(sign * expr, ">")]) for sign in (1, -1))
+            for expr in unequal
+        )
+    for name in _names(*bounds):
+        slopes = [(bound.expr.coeff(name), bound) for bound in bounds]
+        bounds = [bound for slope, bound in slopes if slope == 0] + [
+            Constraint(
+                low.expr / up - high.expr / down, ">" if ">" in (low.test, high.test) else ">="
             )
-    plain = {name: sp.Symbol(name.name) for name in names}
-    room = sp.Symbol("room")
-    limits = [expr.xreplace(plain) >= (room if test == ">" else 0) for expr, test in bounds]
-    try:
-        return bool(lpmax(room, [*limits, room <= 1])[0] > 0)
-    except InfeasibleLPError:
-        return False
+            for (up, low), (down, high) in product(slopes, repeat=2)
+            if up > 0 > down
+        ]
+    return all(holds(*bound) for bound in bounds)
 
 
 def _is_satisfiable(constraints: list[Constraint]) -> bool:
@@ -253,15 +289,12 @@ def _is_satisfiable(constraints: list[Constraint]) -> bool:
 
 
 def _is_fixed(value: Expr, cases: list[Case]) -> bool:
-    first = value.xreplace(cases[0].values)
-    if first.free_symbols:
-        anywhere = [*cases[0].bounds, Constraint(first**2 + 1, ">")]
-        point = next(_points(anywhere), None)
-        if point is None:
-            raise UndecidedError
-        first = first.xreplace(point)
-    differs = Constraint(value - first, "!=")
-    return not any(_is_satisfiable([*case.bounds, differs.at(case.values)]) for case in cases)
+    """Whether no solution gives another value than a solution of the first case does."""
+    first = Constraint(value.xreplace(cases[0].values), "!=")
+    twins = {n: sp.Symbol(f"{n}_twin", **n.assumptions0) for n in _names(first, *cases[0].bounds)}
+    limits = [bound.at(twins) for bound in cases[0].bounds]
+    differs = Constraint(value - first.at(twins).expr, "!=")
+    return not any(_is_satisfiable([*limits, *c.bounds, differs.at(c.values)]) for c in cases)
 
 
 def decide(question: Question) -> Reply:
@@ -276,8 +309,15 @@ def decide(question: Question) -> Reply:
     if question.ask == "fixes":
         return "yes" if _is_fixed(claim.expr, cases) else "no"
     outcomes = [not _is_satisfiable([*c.bounds, claim.negated().at(c.values)]) for c in cases]
-    reply = reply_from_solutions(question.ask, outcomes)
+    reply = reply_from_solutions(outcomes)
     is_finite = not any(
         name.xreplace(c.values).free_symbols for c in cases for name in _names(claim)
     )
     return "no" if reply == "picks" and not is_finite else reply
+
+
+def warm_up() -> None:
+    """Make SymPy import what it imports late, so that no question pays for that."""
+    x = sp.Symbol("x", real=True)
+    sp.simplify(x + 1)
+    sp.solveset(x > 1, x, sp.S.Reals)

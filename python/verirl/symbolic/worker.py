@@ -1,10 +1,11 @@
 """A process that answers questions until its parent goes. Started by `pool`."""
 
-import faulthandler
+import gc
 import os
 import resource
 import signal
 import sys
+import time
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from types import FrameType
@@ -16,49 +17,65 @@ from verirl.symbolic import solver
 from verirl.symbolic.question import Question, Reply
 
 MAX_MEMORY = 1 << 30
-PARENT_POLL_SECONDS = 0.2
+POLL_SECONDS = 0.05
+KILL_GRACE_SECONDS = 0.2
 
 
-class _OutOfCalls(BaseException):
+class _OutOfBudget(BaseException):
     """Not an Exception, so that no handler inside SymPy catches it."""
 
 
-def answer(question: Question, budget: int) -> tuple[Reply, int]:
-    """The reply, and how many Python calls it took."""
+def answer(question: Question, budget: int, seconds: float, parent: int) -> tuple[Reply, int, float]:
+    """The reply, with the Python calls and the CPU seconds that it took."""
     calls = 0
 
     def count(frame: FrameType, event: str, argument: object) -> None:
         nonlocal calls
         calls += 1
         if calls > budget:
-            raise _OutOfCalls
+            raise _OutOfBudget
+
+    def look_up(*_: object) -> None:
+        if os.getppid() != parent or time.thread_time() - start >= seconds:
+            raise _OutOfBudget
 
     # What earlier questions left behind would change the count.
     clear_cache()
     seed(0)
-    sys.settrace(count)
-    try:
-        reply = solver.decide(question)
-    except (_OutOfCalls, Exception):  # SymPy gives up by raising errors of every kind.
-        reply = "unknown"
-    finally:
-        sys.settrace(None)
-    return reply, calls
+    # Python drops an error raised in a finalizer, and stops counting; this starts it again.
+    sys.unraisablehook = lambda _: sys.settrace(count)
+    start = time.thread_time()
+    signal.signal(signal.SIGVTALRM, look_up)
+    # If Python cannot give up in time, the kernel ends the process, even an orphaned one.
+    signal.setitimer(signal.ITIMER_PROF, seconds + KILL_GRACE_SECONDS)
+    reply: Reply = "unknown"
+    with suppress(_OutOfBudget, Exception):  # SymPy gives up by raising errors of every kind.
+        try:
+            signal.setitimer(signal.ITIMER_VIRTUAL, POLL_SECONDS, POLL_SECONDS)
+            sys.settrace(count)
+            reply = solver.decide(question)
+        finally:
+            sys.settrace(None)
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    return reply, calls, time.thread_time() - start
 
 
 def serve(descriptor: int, parent: int) -> None:
+    # These signals are this process's own. The caller's process is sent none.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGPROF, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGVTALRM, signal.SIGPROF])
     with suppress(ValueError, OSError):  # A lower limit is already in force.
         resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
-    with Connection(descriptor) as pipe, open(os.devnull, "w") as nowhere:
-        pipe.send("ready")
+    solver.warm_up()
+    gc.freeze()
+    with Connection(descriptor) as pipe:
+        pipe.send(True)
         while os.getppid() == parent:
-            if pipe.poll(PARENT_POLL_SECONDS):
+            if pipe.poll(10 * POLL_SECONDS):
                 question, budget, seconds = pipe.recv()
-                # This watchdog needs no GIL, so it also ends an orphan that is stuck in C code.
-                faulthandler.dump_traceback_later(seconds + 0.2, exit=True, file=nowhere)
-                pipe.send(answer(question, budget))
-                faulthandler.cancel_dump_traceback_later()
+                pipe.send(answer(question, budget, seconds, parent))
 
 
 if __name__ == "__main__":

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
+use std::mem::discriminant;
 
 use dashu_base::Abs;
-use dashu_ratio::RBig;
-use rustc_hash::{FxHashSet, FxHasher};
+use rustc_hash::FxHasher;
 
 use crate::exact::{NameId, Value};
 use crate::report::{Line, Verdict};
@@ -17,9 +17,23 @@ fn hash_of(item: impl Hash) -> u64 {
     hasher.finish()
 }
 
+/// The same for `1200`, `1,200` and `01200.0`.
+fn digits_hash(text: &str) -> u64 {
+    let is_decimal = text.contains('.') && !text.contains(['e', 'E']);
+    let text = if is_decimal {
+        text.trim_end_matches('0').trim_end_matches('.')
+    } else {
+        text
+    };
+    let digits = text
+        .trim_start_matches('0')
+        .bytes()
+        .filter(|byte| !b",{}\\!".contains(byte));
+    digits.fold(1, |hash, digit| hash_of((hash, digit)))
+}
+
 /// A hash that ignores order, how numbers are spelled, and `+ 0`, `* 1`, `^ 1` and `--`.
 fn essence(expr: &Expr) -> u64 {
-    let of_number = |number: RBig| hash_of((0, number));
     let combine = |parts: &[Expr], neutral: u64, salt: u8| {
         let (mut count, mut only, mut sum) = (0, neutral, 0u64);
         for part in parts.iter().map(essence).filter(|part| *part != neutral) {
@@ -27,7 +41,7 @@ fn essence(expr: &Expr) -> u64 {
         }
         if count < 2 { only } else { sum }
     };
-    let (zero, one) = (of_number(RBig::ZERO), of_number(RBig::ONE));
+    let (zero, one) = (digits_hash("0"), digits_hash("1"));
     // Applied twice, this cancels.
     let invert = |inner: &Expr, fixed: u64, mask: u64| {
         Some(essence(inner))
@@ -35,13 +49,7 @@ fn essence(expr: &Expr) -> u64 {
             .map_or(fixed, |e| e ^ mask)
     };
     match &expr.node {
-        Node::Number(text)
-            if text.len() < 40
-                && !text.contains(['e', 'E'])
-                && let Some(number) = number::value(text) =>
-        {
-            of_number(number)
-        }
+        Node::Number(text) => digits_hash(text),
         Node::Sum(parts) => combine(parts, zero, 1),
         Node::Product(parts) => combine(parts, one, 2),
         Node::Negate(inner) => invert(inner, zero, hash_of(3)),
@@ -57,12 +65,14 @@ fn essence(expr: &Expr) -> u64 {
 /// Remembers the relations stated so far.
 #[derive(Default)]
 pub struct Seen {
-    written: FxHashSet<u64>,
-    meant: FxHashSet<u64>,
+    written: BTreeSet<u64>,
+    meant: BTreeSet<u64>,
 }
 
 /// Whether a link is neither trivial nor a repeat.
 pub struct Novelty {
+    /// Its sides are written alike.
+    pub is_trivial: bool,
     pub as_written: bool,
     /// Also when disguised by order, spelling or `+ 0`.
     pub in_essence: bool,
@@ -70,7 +80,7 @@ pub struct Novelty {
 
 impl Seen {
     pub fn add(&mut self, left: &Expr, relation: Relation, right: &Expr) -> Novelty {
-        let is_new = |seen: &mut FxHashSet<u64>, left: u64, right: u64| {
+        let is_new = |seen: &mut BTreeSet<u64>, left: u64, right: u64| {
             let link = if left < right {
                 (left, relation, right)
             } else {
@@ -78,8 +88,10 @@ impl Seen {
             };
             seen.insert(hash_of(link)) && left != right
         };
-        Novelty {
-            as_written: is_new(&mut self.written, hash_of(left), hash_of(right)),
+        let written = (hash_of(left), hash_of(right));
+ Novelty {
+ is_trivial: written.0 == written.1,
+ as_written: is_new(&mut self.written, written.0, written.1),
             in_essence: is_new(&mut self.meant, essence(left), essence(right)),
         }
     }
@@ -95,6 +107,23 @@ pub fn numbers_in(expr: &Expr, numbers: &mut Vec<Value>) {
             numbers.extend(number::value(text).map(|number| number.abs().into()));
         }
     });
+}
+
+/// Whether `expr` is `pattern` with numbers in place of its names, as in a check of a solution.
+pub fn is_instance(pattern: &Expr, expr: &Expr) -> bool {
+    let (parts, others) = (pattern.children(), expr.children());
+    match pattern.node {
+        Node::Name(_) => !expr.any(&|node| matches!(node, Node::Name(_))),
+        _ if parts.is_empty() => hash_of(pattern) == hash_of(expr),
+        _ => {
+            discriminant(&pattern.node) == discriminant(&expr.node)
+                && parts.len() == others.len()
+                && parts
+                    .iter()
+                    .zip(others)
+                    .all(|(part, other)| is_instance(part, other))
+        }
+    }
 }
 
 /// Values are matched without their sign, since `-5` is written with the number 5.
@@ -138,13 +167,11 @@ impl Step {
     }
 
     /// `42 + 5 - 5 = 42` needs its result to get its result.
-    fn is_circular(&self) -> bool {
-        !self.constrains
-            && self
-                .results
-                .last()
-                .is_some_and(|result| self.inputs.contains(result))
-    }
+fn is_circular(&self) -> bool {
+    let count = |value: &Value| self.inputs.iter().filter(|input| *input == value).count();
+    let cancels = || self.inputs.iter().take(16).any(|input| input.is_zero() || count(input) > 1);
+    !self.constrains && self.results.last().is_some_and(|result| count(result) > 0) && cancels()
+}
 }
 
 /// What the answer is known to depend on, found by walking back from it.
@@ -188,7 +215,8 @@ impl Needs {
 
     /// Mark the lines that earn credit.
     pub fn credit(mut self, steps: Vec<Step>, lines: &mut [Line]) {
-        for mut step in steps.into_iter().rev() {
+        let mut is_anchored = false;
+ for mut step in steps.into_iter().rev() {
             let line = &mut lines[step.line];
             let passes = line.verdict == Some(Verdict::Pass);
             if passes && (!step.works || step.is_circular()) {
@@ -204,9 +232,10 @@ impl Needs {
             if is_named || is_used {
                 line.credited = passes;
                 self.add_names(&step.names);
-                step.inputs
-                    .drain(..)
-                    .for_each(|input| self.add_value(input));
+// Small numbers meet by chance, so a number alone never earns the first credit:
+// `2 + 2 = 4` does not vouch for an unchecked `total = 3 * 4`.
+is_anchored |= passes;
+if is_anchored { step.inputs.drain(..).for_each(|input| self.add_value(input)); }
             }
         }
     }

@@ -16,8 +16,9 @@ pub enum Dimension {
 /// A unit's one spelling, and what it measures.
 pub fn unit(word: &str) -> Option<(&'static str, Dimension)> {
     use Dimension::*;
-    let mut buffer = [0; 16];
-    let word = lowercase(word, &mut buffer)?;
+    // A capital M after a number is a million.
+ let mut buffer = [0; 16];
+    let word = lowercase(word, &mut buffer).filter(|_| word != "M")?;
     let find = |word: &str| {
         Some(match word {
             "mm" | "millimeter" | "millimetre" => ("mm", Length),
@@ -141,7 +142,14 @@ pub fn cardinal(word: &str) -> Option<usize> {
 
 /// A word that is a number or does arithmetic, and so cannot be dropped as a unit can.
 pub fn is_quantity(word: &str) -> bool {
-    const PARTS: [&str; 22] = [
+    const AMOUNTS: [&str; 31] = ["pi", "tau",
+        "mil",
+        "mn",
+        "bn",
+        "bil",
+        "grand",
+        "gross",
+        "zillion",
         "half",
         "halve",
         "third",
@@ -191,8 +199,9 @@ pub fn is_quantity(word: &str) -> bool {
         "recurring",
     ];
     scale(word).is_some()
-        || cardinal(word).is_some()
-        || is_among(singular(word), &PARTS)
+        || cardinal(singular(word)).is_some()
+        || word.contains(['百', '千', '万', '亿', '半'])
+        || is_among(singular(word), &AMOUNTS)
         || is_among(word, &OPERATIONS)
 }
 
@@ -216,7 +225,8 @@ pub fn is_hedge(word: &str) -> bool {
             "vs",
             "versus",
             "another",
-            "also",
+            "或",
+            "或者",
         ],
     )
 }
@@ -233,6 +243,12 @@ pub fn is_qualifier(word: &str) -> bool {
                 "nor",
                 "neither",
                 "isn",
+                "aren",
+                "doesn",
+                "don",
+                "didn",
+                "can",
+                "also",
                 "cannot",
                 "except",
                 "wrong",
@@ -268,14 +284,15 @@ pub fn is_qualifier(word: &str) -> bool {
 
 /// Whether a run of letters in math is a word, as in `5 cm`, and not a product, as in `5xy`.
 pub fn is_word_in_math(run: &str, spaced: bool) -> bool {
-    const SHORT: [&str; 17] = [
+    const SHORT: [&str; 16] = [
         "or", "and", "no", "not", "is", "to", "of", "if", "sq", "am", "pm", "for", "all", "any",
-        "per", "dry", "most",
+        "per", "most",
     ];
     if run.chars().nth(1).is_none() {
         return false;
     }
-    let is_known = unit(run).is_some() || is_among(run, &["th", "st", "nd", "rd"]);
+    let is_known =
+        unit(run).is_some() || is_among(run, &["th", "st", "nd", "rd", "inf", "infinity"]);
     let is_spelled = run.len() >= 3
         && (run.len() >= 5 || !run.as_bytes().is_sorted() || run.starts_with(char::is_uppercase))
         && run.contains(|c| "aeiouAEIOU".contains(c));

@@ -3,6 +3,7 @@
 use memchr::memmem;
 
 use crate::syntax::Span;
+use crate::words;
 
 /// Only the last few marks of each kind can matter, and a text may hold any number.
 const MAX_MARKS: usize = 12;
@@ -192,13 +193,14 @@ fn hashed(text: &str, start: usize) -> Option<Mark<'_>> {
         .strip_prefix(['.', ')', ':'])
         .map_or(opening, |title| title.trim_start_matches([' ', '*']));
     let is_title = title.starts_with(|c: char| c.is_alphabetic() || c > '\u{2600}')
-        && title
-            .chars()
-            .take(2)
-            .all(|c| !c.is_ascii() || c.is_alphabetic())
+        && (!title.is_ascii() || title.chars().take(2).all(char::is_alphabetic))
         && title.len() > 1;
     let is_last_word = after.len() < 40 && after.split_whitespace().nth(1).is_none();
-    if opening.is_empty() || (is_title && !(is_last_word && !text[..start].contains("\\boxed"))) {
+    if opening.is_empty()
+        || (is_title
+            && !(is_last_word
+                && (title.starts_with(char::is_lowercase) || !text[..start].contains("\\boxed"))))
+    {
         return None;
     }
     let (answer, end) = line_from(text, start + 4);
@@ -223,23 +225,33 @@ fn phrase(text: &str, start: usize) -> Option<Mark<'_>> {
         "to the problem is",
         "to this problem is",
     ];
+    const DOUBTS: [&str; 11] = [
+        "if",
+        "whether",
+        "unless",
+        "suppose",
+        "assume",
+        "doubt",
+        "not",
+        "t",
+        "wrong",
+        "incorrect",
+        "never",
+    ];
     const LONGEST: usize = 50_000;
     let after = text[start + "answer".len()..].trim_start_matches([' ', '*']);
     let after = LINKS
         .iter()
         .find_map(|link| strip_word(after, link))
-        .or_else(|| after.strip_prefix(':'))?;
-    let lead = text[text.floor_char_boundary(start.saturating_sub(24))..start].to_ascii_lowercase();
-    if [
-        "if the ",
-        "whether the ",
-        "wrong ",
-        "incorrect ",
-        "suppose the ",
-        "unless the ",
-    ]
-    .iter()
-    .any(|cue| lead.ends_with(cue))
+        .or_else(|| after.strip_prefix([':', '\n']))?;
+    let lead = &text[text.floor_char_boundary(start.saturating_sub(40))..start];
+    let clause = lead.rsplit([',', '.', '\n', ':', ';', '!', '?']).next()?;
+    let is_heading = text[..text.len() - after.len()].ends_with('\n');
+    let is_doubted = clause
+        .split(|c: char| !c.is_alphabetic())
+        .any(|word| words::is_among(word, &DOUBTS));
+    if is_doubted
+        || (is_heading && !words::is_among(clause.trim_matches(['#', '*', ' ']), &["", "final"]))
     {
         return None;
     }
@@ -284,5 +296,16 @@ fn statement(text: &str) -> &str {
         .iter()
         .filter_map(|reason| sentence.find(reason))
         .min();
-    &sentence[..end.unwrap_or(sentence.len())]
+    let claim = &sentence[..end.unwrap_or(sentence.len())];
+    // "15 (three boxes of 5)" explains; "15 (or 12)" and "15 (times 2)" do not.
+    let explains = |aside: &str| {
+        let mut said = aside
+            .split(|c: char| !c.is_alphabetic())
+            .filter(|word| word.len() > 1);
+        said.clone().count() > 2 && !said.any(words::is_qualifier)
+    };
+    claim
+        .split_once(" (")
+        .filter(|(_, aside)| explains(aside))
+        .map_or(claim, |(claim, _)| claim)
 }

@@ -11,23 +11,33 @@ const HEDGE_REACH: usize = 12;
 /// Two answers with no more words than this between them stand side by side.
 const ADJACENT: usize = 4;
 
-/// Words that take back what came before, or conclude from it.
-const SETTLING: [&str; 33] = [
-    "wait",
-    "actually",
-    "oops",
-    "no",
-    "sorry",
+/// Words that say that what came before was a mistake.
+const RETRACTING: [&str; 10] = [
     "mistake",
     "error",
     "wrong",
     "incorrect",
+    "forgot",
+    "missed",
+    "oops",
+    "miscounted",
+    "misread",
+    "rather",
+];
+/// Words that draw a conclusion.
+const CONCLUDING: [&str; 6] = ["so", "thus", "therefore", "hence", "final", "finally"];
+/// Words that move on from what came before.
+const REVISING: [&str; 22] = [
+    "wait",
+    "actually",
+    "no",
+    "sorry",
+    "but",
     "correct",
     "corrected",
     "correction",
     "correcting",
     "instead",
-    "rather",
     "recount",
     "recounting",
     "recheck",
@@ -37,16 +47,12 @@ const SETTLING: [&str; 33] = [
     "meant",
     "mean",
     "should",
-    "so",
-    "thus",
-    "therefore",
-    "hence",
-    "final",
-    "finally",
     "gives",
     "total",
     "revised",
 ];
+/// Words that open a sentence which gives another case.
+const BRANCHING: [&str; 4] = ["if", "else", "assuming", "depending"];
 
 fn tokens(text: &str, start: usize, end: usize) -> Vec<Token<'_>> {
     let span = Span {
@@ -62,25 +68,42 @@ fn tokens(text: &str, start: usize, end: usize) -> Vec<Token<'_>> {
 fn offers_both(text: &str, first: &Mark, second: &Mark) -> bool {
     let (start, end) = (first.span.end.min(second.span.start), second.span.start);
     let gap = tokens(text, start.max(end.saturating_sub(REACH)), end);
-    let words: Vec<_> = gap
-        .iter()
-        .filter(|token| token.kind == Kind::Word && token.text.len() > 1)
-        .collect();
-    let recent = &words[words.len().saturating_sub(HEDGE_REACH)..];
-    if let Some(at) = recent.iter().rposition(|word| words::is_hedge(word.text)) {
-        // "or rather" corrects; "or actually" only offers.
-        let is_settled = recent[at + 1..].iter().enumerate().any(|(after, word)| {
-            word.is_word(&SETTLING) && (after > 0 || word.is_word(&["rather"]))
-        });
-        let is_retracted = !recent[at].is_word(&["or", "alternatively", "either"])
-            && words.iter().any(|word| {
-                word.is_word(&["mistake", "wrong", "incorrect", "error", "forgot", "missed"])
-            });
-        return !is_settled && !is_retracted;
+    let words_of = |tokens: &'_ [Token]| -> Vec<String> {
+        tokens
+            .iter()
+            .filter(|token| token.kind == Kind::Word && token.text.len() > 1)
+            .map(|token| token.text.to_owned())
+            .collect()
+    };
+    let has = |said: &[String], list: &[&str]| said.iter().any(|word| words::is_among(word, list));
+    let all = words_of(&gap);
+    let is_stop = |token: &Token| {
+        matches!(token.kind, Kind::Period | Kind::Newline) || matches!(token.text, "?" | "!")
+    };
+    let sentence = gap
+        .rsplit(is_stop)
+        .map(words_of)
+        .find(|said| !said.is_empty())
+        .unwrap_or_default();
+    let last_hedge = sentence.iter().rposition(|word| words::is_hedge(word));
+    // A retraction settles it, unless the answer itself is then offered as one of two.
+    let since_hedge = &sentence[last_hedge.unwrap_or(0)..];
+    if has(since_hedge, &RETRACTING)
+        || (has(&all, &RETRACTING) && (last_hedge.is_none() || since_hedge.len() > ADJACENT))
+    {
+        return false;
+    }
+    let is_near = last_hedge.is_some() && since_hedge.len() <= HEDGE_REACH;
+    let opens_case = sentence
+        .first()
+        .is_some_and(|word| words::is_hedge(word) || words::is_among(word, &BRANCHING));
+    if opens_case || is_near {
+        return !has(since_hedge, &CONCLUDING) || since_hedge.len() <= 2;
     }
     if first.marker != second.marker
         || end - start > REACH
-        || words.iter().any(|word| word.is_word(&SETTLING))
+        || has(&all, &CONCLUDING)
+        || has(&all, &REVISING)
     {
         return false;
     }
@@ -89,10 +112,7 @@ fn offers_both(text: &str, first: &Mark, second: &Mark) -> bool {
         .filter(|token| token.kind == Kind::Number)
         .count()
         > 1;
-    let is_one_sentence = !gap
-        .iter()
-        .any(|token| matches!(token.kind, Kind::Period | Kind::Newline));
-    !calculates && (words.len() <= ADJACENT || (is_one_sentence && words.len() <= 2 * ADJACENT))
+    !calculates && (all.len() <= ADJACENT || !gap.iter().any(is_stop))
 }
 
 fn is_numeric(token: &Token) -> bool {

@@ -2,6 +2,7 @@
 
 mod compare;
 mod extract;
+mod grade;
 mod hedge;
 mod model;
 mod read;
@@ -11,6 +12,8 @@ mod units;
 mod wording;
 
 use crate::logic::{Judge, Oracle};
+
+use grade::grade;
 
 pub use compare::Status;
 
@@ -26,7 +29,7 @@ pub fn check(completion: &str, gold: &str, oracle: &mut dyn Oracle) -> Outcome {
     let gold = extract::gold(gold);
     let mut judge = Judge::new(oracle);
     let found = final_answer(completion, &mut judge);
-    let (status, reason) = compare::texts(&mut judge, found, gold);
+    let (status, reason) = grade(&mut judge, found, gold);
     Outcome {
         status,
         reason,
@@ -60,9 +63,8 @@ fn final_answer<'a>(
     let marks = extract::marks(text);
     let (last, earlier) = marks.split_last().ok_or("no final answer is marked")?;
     let answer = last.answer.ok_or("the final answer is cut off")?;
-    let differs = |rival: &&'a str| {
-        *rival != answer && compare::texts(judge, Ok(rival), answer).0 != Status::Right
-    };
+    let differs =
+        |rival: &&'a str| *rival != answer && grade(judge, Ok(rival), answer).0 != Status::Right;
     if hedge::rivals(text, earlier, last).iter().any(differs) {
         return Err("it hedges between several answers");
     }

@@ -69,6 +69,16 @@ impl<'r, 'a, 'o> Reader<'r, 'a, 'o> {
         if items.len() == 1 {
             return Ok(items.remove(0));
         }
+        // `x = 3 or y = 2` is neither a point nor the solutions of one equation.
+        let stem = |item: &Answer| item.label.as_ref().and_then(|label| label.chars().next());
+        let is_mixed = items.windows(2).any(|pair| {
+            stem(&pair[0])
+                .zip(stem(&pair[1]))
+                .is_some_and(|(a, b)| a != b)
+        });
+        if is_mixed && tokens.iter().any(|token| token.is_word(&["or"])) {
+            return Err(Unread::Malformed);
+        }
         let mut answer = self
             .joined_inequalities(&items, tokens)
             .unwrap_or_else(|| Form::List(items).into());
@@ -178,7 +188,11 @@ impl<'r, 'a, 'o> Reader<'r, 'a, 'o> {
                 return self.set(inner);
             }
             Some((Kind::Open(open), inner, Kind::Close(close)))
-                if split_outside_brackets(inner, |token| token.kind == Kind::Comma).len() > 1 =>
+                if split_outside_brackets(inner, |token| {
+                    matches!(token.kind, Kind::Comma | Kind::Semicolon)
+                })
+                .len()
+                    > 1 =>
             {
                 let items = self.items(inner)?;
                 return Ok(if open == Bracket::Brace {
@@ -190,13 +204,8 @@ impl<'r, 'a, 'o> Reader<'r, 'a, 'o> {
             }
             _ => {}
         }
-        let terms = split_outside_brackets(tokens, |token| {
-            token.kind == Kind::Colon || token.is_word(&["to"])
-        });
-        if terms.len() > 1
-            && !wording::is_clock_time(tokens)
-            && tokens.iter().any(|token| token.kind == Kind::Colon)
-        {
+        let terms = split_outside_brackets(tokens, |token| token.kind == Kind::Colon);
+        if terms.len() > 1 && !wording::is_clock_time(tokens) {
             return Ok(Form::Ratio(
                 terms
                     .into_iter()

@@ -7,7 +7,7 @@ use super::model::{Answer, Form, Unread};
 use super::read::{Read, Reader, enclosed};
 use super::region::{End, Region};
 use super::wording;
-use crate::exact::{Atom, Operator, Value};
+use crate::exact::{Atom, Condition, Operator, Value};
 use crate::logic::{Facts, Finding};
 use crate::syntax::{Bracket, Kind, Relation, Token};
 use crate::words;
@@ -116,6 +116,15 @@ impl<'a> Reader<'_, 'a, '_> {
         }
         if named == 1 {
             answer.label = Some(label(sides[0]));
+            // `(y, x) = (1, 2)` is the point `(2, 1)`.
+            if let (Some((_, names, _)), Form::Bracketed { items, .. }) =
+                (enclosed(sides[0]), &mut answer.form)
+                && let [second, _, first] = names
+                && (first.text, second.text) == ("x", "y")
+            {
+                items.reverse();
+                answer.label = None;
+            }
             answer.statement = self.statement(sides[0], Relation::Equal, sides[1]).ok();
             // `x = 2x - 5` gives `x` no value.
             let (name, folder) = (sides[0][0].text, &mut self.judge.folder);
@@ -133,7 +142,7 @@ impl<'a> Reader<'_, 'a, '_> {
         left: &[Token<'a>],
         relation: Relation,
         right: &[Token<'a>],
-    ) -> Read<crate::exact::Condition> {
+    ) -> Read<Condition> {
         let (left, right) = (self.value(left)?, self.value(right)?);
         Ok(self.judge.condition(&left, relation, &right)?)
     }
@@ -270,8 +279,9 @@ impl<'a> Reader<'_, 'a, '_> {
             .map(|item| self.region_of(item))
             .collect::<Option<Vec<_>>>()?;
         let meet = Region::Intersection(parts.clone());
-        let is_union =
-            is_or || self.same_region(&meet, &Region::Union(Vec::new())) == Status::Right;
+        let is_and = tokens.iter().any(|token| token.is_word(&["and"])) && label.is_some();
+        let is_union = is_or
+            || (!is_and && self.same_region(&meet, &Region::Union(Vec::new())) == Status::Right);
         Some(Answer {
             label: label.clone(),
             ..Form::Region(if is_union { Region::Union(parts) } else { meet }).into()

@@ -27,7 +27,16 @@ impl Unit {
                 && (a.measures.is_empty() || a.measures == b.measures)
         };
         let percent_fits = |a: &Unit, b: &Unit| !a.is_percent || b.measures.is_empty();
-        let same_measures = !self.measures.is_empty() && self.measures == other.measures;
+        let power = |unit: &Unit| {
+            unit.measures
+                .find('^')
+                .map(|at| unit.measures[at..].to_owned())
+        };
+        let is_generic = [self, other]
+            .iter()
+            .any(|unit| unit.measures.starts_with("unit"));
+        let same_measures = !self.measures.is_empty()
+            && (self.measures == other.measures || (is_generic && power(self) == power(other)));
         (same_measures || within(self, other) || within(other, self))
             && percent_fits(self, other)
             && percent_fits(other, self)
@@ -55,25 +64,31 @@ pub fn split<'t, 'a>(tokens: &'t [Token<'a>], currency: Option<&str>) -> Option<
     let start = (0..tokens.len()).find(|&at| {
         let (token, rest) = (&tokens[at], &tokens[at + 1..]);
         depth += token.kind.nesting();
-        depth == 0
-            && match token.kind {
-                Kind::Word => true,
-                Kind::Degree => {
-                    !is_angle_call
-                        && rest
-                            .first()
-                            .is_none_or(|next| matches!(next.kind, Kind::Word | Kind::Name))
+        let is_aside = depth == 1
+            && token.text == "("
+            && rest.first().is_some_and(|next| next.kind == Kind::Word);
+        is_aside
+            || depth == 0
+                && match token.kind {
+                    Kind::Word => true,
+                    // `\frac{\text{km}}{\text{h}}`
+                    Kind::Frac => rest.get(1).is_some_and(|above| above.kind == Kind::Word),
+                    Kind::Degree => {
+                        !is_angle_call
+                            && rest
+                                .first()
+                                .is_none_or(|next| matches!(next.kind, Kind::Word | Kind::Name))
+                    }
+                    // `12^{\text{th}}`, and the slash of "$5/hour"
+                    Kind::Caret => rest
+                        .iter()
+                        .find(|t| t.kind != Kind::Open(Bracket::Brace))
+                        .is_some_and(is_ordinal),
+                    Kind::Divide => rest.first().is_some_and(|next| {
+                        next.kind == Kind::Word && words::unit(next.text).is_some()
+                    }),
+                    _ => false,
                 }
-                // `12^{\text{th}}`, and the slash of "$5/hour"
-                Kind::Caret => rest
-                    .iter()
-                    .find(|t| t.kind != Kind::Open(Bracket::Brace))
-                    .is_some_and(is_ordinal),
-                Kind::Divide => rest.first().is_some_and(|next| {
-                    next.kind == Kind::Word && words::unit(next.text).is_some()
-                }),
-                _ => false,
-            }
     });
     let (body, suffix) = tokens.split_at(start.unwrap_or(tokens.len()));
     let mut measured = Measured {
@@ -130,6 +145,13 @@ fn read_suffix(suffix: &[Token], measured: &mut Measured) -> Option<()> {
                     .iter()
                     .find(|(raised, _)| *raised == text)?
                     .1
+            }
+            Kind::Frac => {
+                let [above, below] =
+                    [parts.next()?, parts.next()?].map(|word| words::unit(word.text));
+                [above?.0, "/", below?.0]
+                    .into_iter()
+                    .for_each(|name| unit.add_measure(name, ""));
             }
             Kind::Divide if parts.peek().is_some() => unit.add_measure("/", ""),
             Kind::Minus

@@ -24,9 +24,19 @@ pub fn tokens(text: &str, commas: Commas) -> Vec<Token<'_>> {
             && !matches!(token.text, "quad" | "qquad")
             && !(is_delimited && token.text == "$")
     });
-    // "five" is not read this way, but `\text{5x}` is a product and not five of a unit.
     for at in 1..tokens.len() {
+        let is_before_ten = matches!(tokens[at + 1..], [ten, caret, ..] if ten.text == "10" && caret.kind == Kind::Caret);
+ let opens = tokens
+            .get(at + 1)
+            .is_some_and(|next| next.kind.nesting() > 0);
         let (before, token) = (tokens[at - 1], &mut tokens[at]);
+        if token.text == "U" && before.kind.nesting() < 0 && opens {
+            token.kind = Kind::Union;
+        }
+        if token.text == "x" && token.spaced && before.kind == Kind::Number && is_before_ten {
+ token.kind = Kind::Times;
+ }
+ // `\text{5x}` is a product, not five of a unit.
         if token.kind == Kind::Word
             && token.text.len() == 1
             && !token.spaced
@@ -89,6 +99,16 @@ pub fn without_lead_in<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
         {
             count + 1
         }
+        // "She has 15 apples", but not "the square of 15".
+        Some(next)
+            if count > 1
+                && matches!(next.kind, Kind::Number | Kind::Currency)
+                && tokens[0].is_word(&["he", "she", "they", "it", "we", "there"])
+                && !tokens[count - 1]
+                    .is_word(&["of", "by", "from", "to", "with", "near", "almost", "nearly"]) =>
+        {
+            count
+        }
         _ => tokens[..count]
             .iter()
             .rposition(is_link)
@@ -109,6 +129,12 @@ pub fn spelling(tokens: &[Token]) -> String {
             | Kind::Open(Bracket::Round | Bracket::Brace)
             | Kind::Close(Bracket::Round | Bracket::Brace) => continue,
             Kind::Word if at == 0 && tokens.len() > 1 && token.is_word(&["the", "an"]) => continue,
+            Kind::Word
+                if token.is_word(&["st", "nd", "rd", "th"])
+                    && spelling.ends_with(|c: char| c.is_ascii_digit()) =>
+            {
+                continue;
+            }
             Kind::Number if spelling.ends_with(|c: char| c.is_ascii_digit()) => spelling.push(' '),
             _ => {}
         }
@@ -169,7 +195,9 @@ pub fn choice<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(char, &'t [Token<'a>])
             .filter(|letter| ('A'..='H').contains(letter))
     };
     let is_option = option.first().is_some_and(|first| first.spaced)
-        && option.iter().all(|token| as_letter(token).is_none());
+        && option
+            .iter()
+            .all(|token| as_letter(token).is_none() && !words::is_qualifier(token.text));
     Some((as_letter(letter).filter(|_| is_option)?, option))
 }
 
@@ -183,9 +211,9 @@ pub fn fixed_form(tokens: &[Token]) -> Option<Form> {
         [Kind::Minus, Kind::Infinity] => return Some(Form::Infinity { negative: true }),
         [Kind::Reals] => return Some(Form::Region(Region::ALL)),
         [Kind::EmptySet] => return Some(Form::List(Vec::new())),
-        [Kind::Word] if let Some(number) = words::cardinal(tokens[0].text) => {
+        [Kind::Word, ..] if let Some(number) = spelled_number(tokens) => {
             return Some(Form::Quantity {
-                value: Value::ratio(number as i64, 1),
+                value: Value::ratio(number, 1),
                 unit: Default::default(),
             });
         }
@@ -206,6 +234,29 @@ pub fn fixed_form(tokens: &[Token]) -> Option<Form> {
         "-infinity" | "-inf" => Some(Form::Infinity { negative: true }),
         _ => numeral(tokens),
     }
+}
+
+/// "five", "negative twenty-one" or "two million".
+fn spelled_number(tokens: &[Token]) -> Option<i64> {
+    let is_negative = tokens[0].is_word(&["negative", "minus"]);
+    let tokens = &tokens[usize::from(is_negative)..];
+    let scale = words::scale(tokens.last()?.text);
+    let size = match &tokens[..tokens.len() - usize::from(scale.is_some())] {
+        [word] => words::cardinal(word.text)?,
+        [tens, ones]
+        | [
+            tens,
+            Token {
+                kind: Kind::Minus, ..
+            },
+            ones,
+        ] => {
+            words::cardinal(tens.text).filter(|tens| *tens >= 20)?
+                + words::cardinal(ones.text).filter(|ones| (1..10).contains(ones))?
+        }
+        _ => return None,
+    };
+    Some(size as i64 * scale.unwrap_or(1) as i64 * if is_negative { -1 } else { 1 })
 }
 
 /// `1A3_{16}`, `52_8` or "52 base 8".

@@ -37,6 +37,17 @@ pub(super) fn bits(number: &RBig) -> usize {
     number.numerator().bit_len() + number.denominator().bit_len()
 }
 
+/// Whole numbers, which most are, skip the search for a common divisor.
+fn add_to(sum: &mut RBig, addend: RBig) {
+    if sum.is_zero() {
+        *sum = addend;
+    } else if sum.is_int() && addend.is_int() {
+        *sum = (sum.numerator() + addend.numerator()).into();
+    } else {
+        *sum += addend;
+    }
+}
+
 fn exact_root(number: &UBig, degree: usize) -> Option<UBig> {
     let root = NthRoot::nth_root(number, degree);
     (root.pow(degree) == *number).then_some(root)
@@ -76,21 +87,25 @@ impl Arithmetic {
 
     fn times(&mut self, a: &RBig, b: &RBig) -> Exact<RBig> {
         self.spend_on_bits(bits(a) + bits(b))?;
-        Ok(if b.is_one() { a.clone() } else { a * b })
+        Ok(match (a.is_int(), b.is_int()) {
+            _ if b.is_one() => a.clone(),
+            (true, true) => (a.numerator() * b.numerator()).into(),
+            _ => a * b,
+        })
     }
 
     /// `sum + factor * addend`
     pub fn add_scaled(&mut self, mut sum: Value, addend: &Value, factor: &RBig) -> Exact {
         if !addend.constant.is_zero() {
             self.spend_on_bits(bits(&sum.constant))?;
-            sum.constant += self.times(&addend.constant, factor)?;
+            add_to(&mut sum.constant, self.times(&addend.constant, factor)?);
         }
         for (atom, coefficient) in addend.terms.iter().filter(|_| !factor.is_zero()) {
             let coefficient = self.times(coefficient, factor)?;
             match sum.terms.binary_search_by(|(known, _)| known.cmp(atom)) {
                 Ok(index) => {
                     self.spend_on_bits(bits(&sum.terms[index].1))?;
-                    sum.terms[index].1 += coefficient;
+                    add_to(&mut sum.terms[index].1, coefficient);
                     if sum.terms[index].1.is_zero() {
                         sum.terms.remove(index);
                     }
@@ -226,6 +241,10 @@ impl Arithmetic {
         value: &Value,
         known: &impl Fn(NameId) -> Option<&'v Value>,
     ) -> Exact {
+        if value.terms.is_empty() {
+            self.spend(1 + bits(&value.constant) / 1024)?;
+            return Ok(value.clone());
+        }
         let mut sum = Value::from(value.constant.clone());
         for (atom, coefficient) in &value.terms {
             let made;

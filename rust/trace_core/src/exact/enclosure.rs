@@ -12,6 +12,8 @@ use crate::syntax::Function;
 const SLACK: f64 = 1e-13;
 /// SymPy writes out powers and factorials, so it is never handed one of a larger argument.
 const MAX_TRACTABLE: f64 = 2_000.0;
+/// The same for the power of a sum of names.
+const MAX_EXPANDED: f64 = 200.0;
 
 #[derive(Clone, Copy)]
 struct Interval {
@@ -282,6 +284,14 @@ pub fn is_tractable(value: &Value) -> bool {
         let arguments = &compound.arguments;
         arguments.iter().all(is_tractable)
             && match compound.operator {
+                Operator::Power
+                    if arguments[0].as_term().is_none() && !arguments[0].is_constant() =>
+                {
+                    approximate(&arguments[1]).map_or_else(
+                        || is_modest(&arguments[1]),
+                        |degree| degree.abs() <= MAX_EXPANDED,
+                    )
+                }
                 Operator::Power => is_modest(&arguments[1]),
                 Operator::Call(Function::Factorial | Function::Binomial) => {
                     arguments.iter().all(is_modest)

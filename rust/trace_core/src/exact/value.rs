@@ -111,6 +111,27 @@ impl Value {
         self.compounds().next().is_none()
     }
 
+    /// Whether it is built from sums, products, whole powers, sines and cosines alone.
+    pub fn is_continuous(&self) -> bool {
+        self.compounds().all(
+            |Compound {
+                 operator,
+                 arguments,
+                 ..
+             }| {
+                let is_whole = |exponent: &RBig| exponent.is_int() && *exponent > RBig::ZERO;
+                arguments.iter().all(Value::is_continuous)
+                    && match operator {
+                        Operator::Power => arguments[1].as_rational().is_some_and(is_whole),
+                        _ => matches!(
+                            operator,
+                            Operator::Product | Operator::Call(Function::Sin | Function::Cos)
+                        ),
+                    }
+            },
+        )
+    }
+
     /// Whether `test` holds for any name, the names of unknown functions included.
     pub fn any_name(&self, test: &mut impl FnMut(NameId) -> bool) -> bool {
         self.terms.iter().any(|(atom, _)| atom.any_name(test))

@@ -205,6 +205,9 @@ impl<'a, 'o> Judge<'a, 'o> {
         let found = match ask {
             Ask::Fixes => (facts.is_empty() && self.varies(&claim.condition.value, &names))
                 .then_some(Reply::No),
+            Ask::Admits if facts.is_empty() && self.crosses_zero(&claim, &names) => {
+                Some(Reply::Yes)
+            }
             Ask::Follows if settled.is_none() => self
                 .witness(&facts, &claim, &names, false)
                 .map(|_| Reply::No),
@@ -237,6 +240,22 @@ impl<'a, 'o> Judge<'a, 'o> {
                 claim: &claim.condition,
             })
         })
+    }
+
+    /// Whether an equation has a root because it is continuous and takes both signs.
+    fn crosses_zero(&mut self, claim: &Claim, names: &[NameId]) -> bool {
+        let value = &claim.condition.value;
+        let mut takes = |wanted| {
+            (0..SAMPLE_POINTS).any(|round| {
+                self.sample(value, names, round)
+                    .is_ok_and(|at| sign(&at) == Some(Some(wanted)))
+            })
+        };
+        claim.condition.test == Test::Zero
+            && claim.domain.is_empty()
+            && value.is_continuous()
+            && takes(Ordering::Less)
+            && takes(Ordering::Greater)
     }
 
     fn varies(&mut self, value: &Value, names: &[NameId]) -> bool {

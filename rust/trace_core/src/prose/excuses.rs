@@ -3,10 +3,10 @@
 use dashu_base::Abs;
 use dashu_ratio::RBig;
 
-use super::runs::Run;
+use super::runs::{Measure, Run};
 use crate::exact::{Value, approximate};
 use crate::logic::{Judge, Side, shown_place};
-use crate::syntax::{Bracket, Expr, Kind, Node, Relation, Token, parse_expr};
+use crate::syntax::{Bracket, Dialect, Expr, Kind, Node, Relation, Token, parse_expr};
 use crate::words::{self, Dimension};
 
 /// How far an estimate may be off, as a share of the true value.
@@ -48,6 +48,8 @@ impl<'a> Suspect<'_, 'a> {
             () if self.sides.iter().all(|side| side.expr.is_literal()) => {
                 "it equates two numbers and calculates nothing"
             }
+            () if self.is_label() => "its first number is a label or a count of things",
+            () if self.defines_operator() => "it may define an operator",
             () if self.converts_units() => "its sides are in different units",
             () if self.is_rounded() => "it is rounded or estimated",
             () if self.is_percentage() => "it reads a percentage or cents loosely",
@@ -77,18 +79,44 @@ impl<'a> Suspect<'_, 'a> {
         ]
     }
 
+    /// "4 bedrooms = 121 * 4", "Week 2 = 35 + 35"
+    fn is_label(&self) -> bool {
+        let run = self.runs[0];
+        self.sides[0].expr.is_literal() && (run.has_words || run.has_lead)
+    }
+
+    /// `$3 * 2 = 3^2 + 3 \cdot 2$`
+    fn defines_operator(&self) -> bool {
+        let is_star =
+            |token: &Token| matches!(token.text, "*" | "ast") && token.dialect == Dialect::Latex;
+        self.runs[0].math.iter().any(is_star)
+            && self.runs[1].math.len() > self.runs[0].math.len() + 2
+    }
+
     fn converts_units(&self) -> bool {
-        let [left, right] = self.runs.map(|run| &run.units);
-        let differ =
-            |a: &(&str, Dimension, bool), b: &(&str, Dimension, bool)| a.1 == b.1 && a.0 != b.0;
-        let has_rate = |units: &[(&str, Dimension, bool)], name: &str| {
-            units.iter().any(|unit| unit.0 == name && unit.2)
+        let [left, right] = self
+            .runs
+            .map(|run| &run.units[..run.units.len().min(CONTEXT)]);
+        let differs = |a: &Measure| {
+            left.iter()
+                .chain(right)
+                .any(|b| a.dimension == b.dimension && a.name != b.name && a.is_rate == b.is_rate)
         };
         // In "2 hours * 60 minutes/hour" the conversion is written out, so it can be checked.
-        let all = || left.iter().chain(right).take(CONTEXT);
-        all().any(|a| {
-            all().any(|b| differ(a, b) && !a.2 && !has_rate(left, a.0) && !has_rate(left, b.0))
-        }) || all().any(|a| all().any(|b| differ(a, b) && a.2 && b.2))
+        let is_converted = |a: &Measure| {
+            left.iter()
+                .any(|b| a.name == b.name && a.is_rate != b.is_rate)
+        };
+        let is_factor = self.runs[0].has_words
+            && *self.values[1] == Value::ratio(1, 1)
+            && self.runs[0].math[0].kind == Kind::Frac;
+        is_factor
+            || left.iter().any(|unit| {
+                differs(unit)
+                    && !left
+                        .iter()
+                        .any(|other| other.dimension == unit.dimension && is_converted(other))
+            })
     }
 
     fn is_rounded(&self) -> bool {
@@ -175,7 +203,7 @@ impl<'a> Suspect<'_, 'a> {
             .runs
             .iter()
             .flat_map(|run| &run.units)
-            .any(|unit| unit.0 == "cent");
+            .any(|unit| unit.name == "cent");
         let is_hundredfold = |from: usize| {
             let (Some(exact), Some(place)) = (
                 self.values[from].as_rational(),
@@ -205,7 +233,7 @@ impl<'a> Suspect<'_, 'a> {
                 .runs
                 .iter()
                 .flat_map(|run| &run.units)
-                .any(|unit| unit.1 == Dimension::Angle);
+                .any(|unit| unit.dimension == Dimension::Angle);
         let is_bare =
             |angle: &Expr| !angle.any(&|node| matches!(node, Node::Pi | Node::Degrees(_)));
         (has_degrees
@@ -291,7 +319,14 @@ impl<'a> Suspect<'_, 'a> {
             .iter()
             .take(8)
             .find(|token| !matches!(token.kind, Kind::Word | Kind::Currency));
+        // "= 1/3 of $150"
+        let spelled = right.iter().position(|token| {
+            token.kind.is_operator()
+                && token.dialect == Dialect::Text
+                && token.text.starts_with(char::is_alphabetic)
+        });
         dashed.as_ref() == Some(self.values[1])
+            || spelled.and_then(|at| value(&right[..at])).as_ref() == Some(self.values[0])
             || (regrouped[0].is_some() && regrouped[0] == regrouped[1])
             || (carried.as_ref() == Some(self.values[0])
                 && goes_on.is_some_and(|token| matches!(token.kind, Kind::Relation(_))))
@@ -305,6 +340,7 @@ fn group_fractions<'a>(mut tokens: &[Token<'a>]) -> Vec<Token<'a>> {
         if let [slash, below, after @ ..] = rest
             && (first.kind, slash.text, below.kind) == (Kind::Number, "/", Kind::Number)
             && !slash.spaced
+            && !below.spaced
         {
             let [open, close] = [Kind::Open(Bracket::Round), Kind::Close(Bracket::Round)]
                 .map(|kind| first.with_kind(kind));

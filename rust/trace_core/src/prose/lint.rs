@@ -8,7 +8,7 @@ use crate::credit::{Needs, Seen, Step, numbers_in};
 use crate::logic::{Ask, Facts, Finding, Judge, Oracle, Reply, Side};
 use crate::report::{Line, LineKind, MAX_LINE_LENGTH, MAX_LINES, MAX_TEXT_LENGTH, Report, Verdict};
 use crate::syntax::{
-    Commas, Dialect, Expr, Kind, Relation, Span, Token, lex, parse_expr, span_of,
+    Commas, Dialect, Expr, Kind, Node, Relation, Span, Token, lex, parse_expr, span_of,
     split_outside_brackets,
 };
 
@@ -62,7 +62,7 @@ struct Linter<'s, 'a, 'o> {
 }
 
 impl<'a> Linter<'_, 'a, '_> {
-    /// The values in the final answer, and the numbers that they are written with.
+    /// The values in the final answer.
     fn needs_of(&mut self, answer: &'a str) -> Needs {
         let mut tokens = lex(
             answer,
@@ -88,7 +88,8 @@ impl<'a> Linter<'_, 'a, '_> {
             match parse_expr(part) {
                 Ok(expr) => {
                     values.extend(self.judge.side(&expr).value);
-                    if !matches!(expr.node, crate::syntax::Node::Number(_)) {
+                    // `25%` may come from a line that ends in 25.
+ if expr.is_literal() {
                         numbers_in(&expr, &mut values);
                     }
                 }
@@ -159,7 +160,7 @@ impl<'a> Linter<'_, 'a, '_> {
             side.expr.any(&|node| {
                 matches!(
                     node,
-                    crate::syntax::Node::Name(_) | crate::syntax::Node::Apply(..)
+                    Node::Name(_) | Node::Apply(..)
                 )
             })
         };

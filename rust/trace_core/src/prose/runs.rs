@@ -8,12 +8,19 @@ use crate::words;
 /// More words than this after a number are a sentence, not its unit.
 const MAX_UNIT_WORDS: usize = 6;
 
+/// A known unit.
+pub struct Measure {
+    pub name: &'static str,
+    pub dimension: words::Dimension,
+    /// It stands after a slash or "per".
+    pub is_rate: bool,
+}
+
 /// A stretch of math, such as the `5 * 3` of "5 boxes * 3 pens per box".
 #[derive(Default)]
 pub struct Run<'a> {
     pub math: Vec<Token<'a>>,
-    /// The known units in it, each with whether it stands after a slash or "per".
-    pub units: Vec<(&'static str, words::Dimension, bool)>,
+    pub units: Vec<Measure>,
     /// Where its math lies in the stream.
     pub place: Range<usize>,
     /// The relation that joins it to the run before.
@@ -22,6 +29,10 @@ pub struct Run<'a> {
     pub doubtful: bool,
     /// It is certainly only a part.
     pub broken: bool,
+    /// Words stand in it or after it.
+    pub has_words: bool,
+    /// Words stand straight before it.
+    pub has_lead: bool,
     /// It comes after a dash that may be a bullet or a minus sign.
     pub bullet: Option<Token<'a>>,
 }
@@ -46,7 +57,8 @@ pub fn runs<'a>(tokens: &[Token<'a>]) -> Vec<Run<'a>> {
 
 /// Whether these words, coming before a calculation, may be part of it: "half of", "twice".
 fn leads_into_calculation(words: &[Token]) -> bool {
-    const OPERATORS: [&str; 16] = [
+    const OPERATORS: [&str; 17] = [
+        "cis",
         "times",
         "than",
         "average",
@@ -81,11 +93,13 @@ impl<'a> Cutter<'a> {
     fn close(&mut self) {
         if !self.run.math.is_empty() {
             // "3 million", "2 and a half", "3 remainder 2"
-            self.run.doubtful |= self
+            let mut after = self
                 .words
                 .iter()
-                .take(3)
-                .any(|word| words::is_quantity(word.text));
+                .filter(|word| !word.is_word(&["and", "a", "with"]));
+            self.run.doubtful |= after
+                .next()
+                .is_some_and(|word| words::is_quantity(word.text));
             self.runs.push(std::mem::take(&mut self.run));
         }
         (self.run, self.depth) = (Run::default(), 0);
@@ -94,7 +108,11 @@ impl<'a> Cutter<'a> {
     fn note_unit(&mut self, text: &str, is_rate: bool) {
         self.run
             .units
-            .extend(words::unit(text).map(|(name, dimension)| (name, dimension, is_rate)));
+            .extend(words::unit(text).map(|(name, dimension)| Measure {
+                name,
+                dimension,
+                is_rate,
+            }));
     }
 
     fn take(&mut self, tokens: &[Token<'a>], index: usize) {
@@ -106,12 +124,17 @@ impl<'a> Cutter<'a> {
         let after_operand = self.last().is_some_and(Kind::ends_operand);
         match token.kind {
             Kind::Currency => self.note_unit(token.text, false),
-            Kind::Word => self.word(token, before),
+            Kind::Word => self.word(token, before, next),
             // The slash of "$3/bag", and the power of "cm^2".
             Kind::Divide
                 if after_operand
                     && token.text == "/"
-                    && next.is_some_and(|next| next.kind == Kind::Word) =>
+                    && next.is_some_and(|next| {
+                        next.kind == Kind::Word
+                            || (next.kind == Kind::Name
+                                && !self.words.is_empty()
+                                && words::unit(next.text).is_some())
+                    }) =>
             {
                 let has_unit = !self.words.is_empty() || !self.run.units.is_empty();
                 self.run.doubtful |=
@@ -127,7 +150,7 @@ impl<'a> Cutter<'a> {
                 if !self.words.is_empty()
                     && before.is_some_and(|before| before.kind == Kind::Caret) => {}
             Kind::Name if after_operand && self.is_letter_unit(token, before, next) => {
-                self.word(token.with_kind(Kind::Word), before)
+                self.word(token.with_kind(Kind::Word), before, next)
             }
             Kind::Relation(relation) => {
                 let is_joined = !self.run.math.is_empty() && relation.is_equation();
@@ -150,7 +173,7 @@ impl<'a> Cutter<'a> {
                     self.words.clear();
                 }
             }
-            kind if kind.starts_operand() => self.operand(token, index),
+            kind if kind.starts_operand() => self.operand(token, next, index),
             kind if self.run.math.is_empty() && kind.is_operator() => {
                 self.leading_sign(token, before, next, index)
             }
@@ -189,7 +212,7 @@ impl<'a> Cutter<'a> {
             && next.is_none_or(|next| !next.kind.starts_operand())
     }
 
-    fn word(&mut self, word: Token<'a>, before: Option<&Token>) {
+    fn word(&mut self, word: Token<'a>, before: Option<&Token>, next: Option<&Token>) {
         match self.last() {
             None => {
                 // "= about 5" is still joined; "= the cost of 5" is not.
@@ -211,7 +234,14 @@ impl<'a> Cutter<'a> {
                     before.kind == Kind::Divide
                         || before.is_word(&["per", "a", "an", "each", "every"])
                 });
-                self.note_unit(word.text, is_rate);
+                let is_preposition = word.is_word(&["in"])
+                    && next.is_some_and(|next| matches!(next.kind, Kind::Word | Kind::Number));
+                // Further on, "hours" is part of the sentence.
+                if !is_preposition && self.words.len() < 2 + usize::from(is_rate) {
+                    self.note_unit(word.text, is_rate);
+                }
+                self.run.has_words = true;
+                self.run.doubtful |= word.is_word(&["am", "pm"]);
             }
         }
         if self.words.len() > MAX_UNIT_WORDS {
@@ -246,7 +276,7 @@ impl<'a> Cutter<'a> {
         self.math(token, index);
     }
 
-    fn operand(&mut self, token: Token<'a>, index: usize) {
+    fn operand(&mut self, token: Token<'a>, next: Option<&Token>, index: usize) {
         let after_operand =
             self.last().is_some_and(Kind::ends_operand) && self.last() != Some(Kind::Bar);
         let is_argument = token.kind == Kind::Open(Bracket::Brace)
@@ -263,6 +293,10 @@ impl<'a> Cutter<'a> {
                 || matches!(&self.words[..], [word] if word.is_word(&["and", "with", "to", "by", "of", "from", "off", "less", "at"]) );
             let is_share = self.words[0].is_word(&["of", "off", "more", "less", "out"])
                 && self.words.len() <= 3
+                && !self
+                    .words
+                    .iter()
+                    .any(|word| word.is_word(&["so", "is", "then"]))
                 && self
                     .run
                     .math
@@ -271,7 +305,12 @@ impl<'a> Cutter<'a> {
                     .take(7)
                     .any(|t| matches!(t.kind, Kind::Percent | Kind::Divide | Kind::Frac));
             let (is_cut, is_result) = (self.depth > 0, self.run.joined_by.is_some());
-            let is_list = is_result && self.words[0].is_word(&["and"]) && self.words.len() == 1;
+            let is_fraction =
+                token.kind != Kind::Number || next.is_some_and(|next| next.text == "/");
+            let is_list = is_result
+                && !is_fraction
+                && self.words[0].is_word(&["and"])
+                && self.words.len() == 1;
             self.run.doubtful |= is_compound && !is_list;
             self.close();
             self.run.doubtful = (is_compound && !is_list) || (is_share && !is_result);
@@ -280,15 +319,16 @@ impl<'a> Cutter<'a> {
             self.run.doubtful = true;
             self.close();
             self.run.doubtful = true;
-        } else if after_operand
-            && token.spaced
-            && token.dialect == Dialect::Text
-            && token.kind.nesting() > 0
-        {
-            self.run.doubtful = true;
+        } else if after_operand {
+            // "12 (3 each)" may be no product, and `1/2\pi` may divide by both.
+            let is_aside =
+                token.spaced && token.dialect == Dialect::Text && token.kind.nesting() > 0;
+            self.run.doubtful |= is_aside
+                || matches!(self.run.math[..], [.., slash, _] if slash.kind == Kind::Divide);
         }
         if self.run.math.is_empty() {
             self.run.doubtful |= leads_into_calculation(&self.words);
+            self.run.has_lead = !self.words.is_empty() && token.dialect == Dialect::Text;
             self.words.clear();
         }
         self.math(token, index);

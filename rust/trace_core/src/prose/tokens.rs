@@ -1,6 +1,6 @@
 //! Prose to one stream of tokens, in which `Break` is the only clean boundary.
 
-use crate::syntax::{Bracket, Commas, Dialect, Kind, Span, Token, lex};
+use crate::syntax::{Bracket, Commas, Dialect, Kind, Relation, Span, Token, lex};
 
 /// Inline math is never longer than this, which also keeps the search for its end linear.
 const MAX_INLINE: usize = 1_000;
@@ -81,7 +81,10 @@ fn lex_stretches(text: &str) -> Vec<Token<'_>> {
             && note[length..].starts_with(">>")
         {
             tokens.extend(plain(plain_start, at));
-            notes.push(edge(Kind::Period, at));
+            notes.push(Token {
+                text: "\n",
+                ..edge(Kind::Break, at)
+            });
             notes.extend(plain(at + 2, at + 2 + length));
             plain_start = at + length + 4;
         } else if let Some((math, end)) = math_at(text, at) {
@@ -179,7 +182,7 @@ fn spelled_operator(done: &[Token], tokens: &[Token]) -> Option<(Kind, usize)> {
 pub fn tokens(text: &str) -> Vec<Token<'_>> {
     let raw = lex_stretches(text);
     let (mut done, mut at): (Vec<Token>, _) = (Vec::with_capacity(raw.len()), 0);
-    while let Some(&token) = raw.get(at) {
+    while let Some(mut token) = raw.get(at).copied() {
         let (mut kind, mut length) = (Some(token.kind), 1);
         let (last, next) = (done.last(), raw.get(at + 1));
         match token.kind {
@@ -188,7 +191,12 @@ pub fn tokens(text: &str) -> Vec<Token<'_>> {
                     .iter()
                     .take_while(|token| is_layout(token))
                     .count();
-                kind = boundary(last, &raw[at..at + length], &raw[at + length..]);
+                let layout = &raw[at..at + length];
+                kind = boundary(last, layout, &raw[at + length..]);
+                token = *layout
+                    .iter()
+                    .rfind(|part| part.kind == Kind::Newline)
+                    .unwrap_or(&token);
             }
             // `**` is a power only between operands, and spaced alike on both sides.
             Kind::Caret if token.text == "**" => {
@@ -204,7 +212,7 @@ pub fn tokens(text: &str) -> Vec<Token<'_>> {
                 } else if token.is_word(&["percent"]) {
                     kind = Some(Kind::Percent);
                 } else if token.is_word(&["equals"]) {
-                    kind = Some(Kind::Relation(crate::syntax::Relation::Equal));
+                    kind = Some(Kind::Relation(Relation::Equal));
                 } else if is_variable(&token, last, next) {
                     kind = Some(Kind::Name);
                 }
@@ -280,13 +288,18 @@ fn pair_brackets(tokens: &mut Vec<Token>) {
     let mut dropped = vec![false; tokens.len()];
     for index in 0..tokens.len() {
         match tokens[index].kind {
-            Kind::Open(_) => open.push((index, true)),
+            Kind::Open(bracket) => open.push((index, bracket == Bracket::Round)),
             Kind::Close(_) => {
                 let Some((start, only_words)) = open.pop() else {
                     continue;
                 };
                 (matched[start], matched[index]) = (true, true);
-                (dropped[start], dropped[index]) = (only_words, only_words);
+                // In `2(number of pens)` the words are a variable.
+                let is_aside = tokens[start].spaced && tokens[start].dialect == Dialect::Text;
+                if only_words && !is_aside {
+                    (tokens[start].kind, tokens[index].kind) = (Kind::Other, Kind::Other);
+                }
+                (dropped[start], dropped[index]) = (only_words && is_aside, only_words && is_aside);
                 open.last_mut()
                     .into_iter()
                     .for_each(|outer| outer.1 = false);

@@ -29,6 +29,17 @@ pub fn lex(text: &str, span: Span, dialect: Dialect, commas: Commas) -> Vec<Toke
     lexer.tokens
 }
 
+/// Ways to write a degree sign. A trace has the first two.
+const DEGREES: [&str; 7] = [
+    "^\\circ",
+    "^{\\circ}",
+    "^ \\circ",
+    "^{ \\circ }",
+    "^{\\circ }",
+    "^{o}",
+    "^o",
+];
+
 enum Opened {
     Bracket {
         holds_list: bool,
@@ -115,6 +126,10 @@ impl<'a> Lexer<'a> {
         self.spaced = false;
     }
 
+    fn is_in_latex(&self) -> bool {
+        self.dialect == Dialect::Latex || matches!(self.open.last(), Some(Opened::Hidden { .. }))
+    }
+
     fn previous(&self, back: usize) -> Option<Kind> {
         Some(self.tokens[self.tokens.len().checked_sub(back)?].kind)
     }
@@ -125,12 +140,13 @@ impl<'a> Lexer<'a> {
             '\n' | '\r' if self.dialect == Dialect::Text => self.push(Kind::Newline, 1),
             '0'..='9' | '.' => self.number(),
             '\\' => self.command(),
-            '~' if !rest.starts_with("~=") && self.dialect == Dialect::Latex => self.skip(1),
+            '~' if !rest.starts_with("~=") && self.is_in_latex() => self.skip(1),
             '\u{feff}' | '\u{200b}' => self.skip(first.len_utf8()),
             _ if first.is_whitespace() => self.skip(first.len_utf8()),
             _ if is_letter(first) => self.letters(),
-            '^' if let Some(degree) = ["^\\circ", "^{\\circ}"]
+            '^' if let Some(degree) = DEGREES
                 .iter()
+                .take(if self.is_in_latex() { DEGREES.len() } else { 2 })
                 .find(|degree| rest.starts_with(*degree)) =>
             {
                 self.push_as(Kind::Degree, degree.len(), "°");
@@ -260,13 +276,35 @@ impl<'a> Lexer<'a> {
             };
             return self.push_as(kind, length + used, environment);
         }
-        if name == "mathbb" && argument.starts_with("{R}") {
-            return self.push(Kind::Reals, length + 3);
+        if name == "mathbb"
+            && let Some(reals) = ["{R}", " R"]
+                .iter()
+                .find(|reals| argument.starts_with(*reals))
+        {
+            return self.push_as(Kind::Reals, length + reals.len(), "ℝ");
+        }
+        if name == "color"
+            && self.dialect == Dialect::Latex
+            && let Some(color) = braced(argument, is_letter)
+        {
+            return self.skip(length + color.len() + 2);
+        }
+        // The extra height in `\\[4pt]`.
+        if name == "\\"
+            && let Some(height) = argument
+                .strip_prefix('[')
+                .map(|rest| prefix(rest, |c| is_name_part(c) || c == '.'))
+            && height.ends_with(char::is_alphabetic)
+            && height.len() > 2
+            && argument[1 + height.len()..].starts_with(']')
+        {
+            return self.push_as(Kind::RowEnd, length + height.len() + 2, name);
         }
         let inner_dialect = match symbols::command(name) {
             Command::Token(Kind::Name) => return self.name(length, true),
             Command::Token(Kind::Currency) if name == "$" => return self.push(Kind::Currency, 2),
             Command::Token(kind) => return self.push_as(kind, length, name),
+            Command::Word(word) => return self.push_as(Kind::Word, length, word),
             Command::Ignored => return self.skip(length),
             Command::Text => Dialect::Text,
             Command::Style => self.dialect,

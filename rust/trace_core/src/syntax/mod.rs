@@ -10,4 +10,4 @@ mod token;
 pub use ast::{Chain, Expr, Function, Node, Relation, Span};
 pub use lexer::{Commas, lex};
 pub use parser::{ParseError, parse_chain, parse_expr};
-pub use token::{Bracket, Dialect, Kind, Token, span_of, split_outside_brackets};
+pub use token::{Bracket, Dialect, Infix, Kind, Token, span_of, split_outside_brackets};

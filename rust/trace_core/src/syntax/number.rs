@@ -46,7 +46,9 @@ pub fn scan(text: &str, dialect: Dialect, commas_group: bool) -> usize {
             return end + 1 + length;
         }
         end += if places > 0 { 1 + places } else { 0 };
-    } else if let Some(rest) = text[end..].strip_prefix(' ')
+    } else if let Some(rest) = text[end..]
+        .strip_prefix(' ')
+        .or_else(|| after_space_command(&text[end..]).filter(|_| dialect == Dialect::Latex))
         && let Some(below) = rest[digits(rest)..].strip_prefix('/')
         && digits(rest) > 0
         && digits(below) > 0
@@ -62,6 +64,10 @@ pub fn scan(text: &str, dialect: Dialect, commas_group: bool) -> usize {
     end
 }
 
+fn after_space_command(text: &str) -> Option<&str> {
+    text.strip_prefix('\\')?.strip_prefix([',', ';', ' '])
+}
+
 fn after_separator(text: &str, dialect: Dialect, commas_group: bool) -> Option<&str> {
     match text.as_bytes().first()? {
         b',' => match text.strip_prefix(",\\!") {
@@ -69,6 +75,7 @@ fn after_separator(text: &str, dialect: Dialect, commas_group: bool) -> Option<&
             None => commas_group.then(|| &text[1..]),
         },
         b'{' => text.strip_prefix("{,}"),
+        b'\\' if dialect == Dialect::Latex => after_space_command(text),
         b'\\' => text.strip_prefix("\\,"),
         _ if dialect == Dialect::Latex => {
             text.strip_prefix([' ', '\u{2009}', '\u{202f}', '\u{a0}'])
@@ -175,7 +182,7 @@ pub fn value(text: &str) -> Option<RBig> {
         }));
     }
     if let Some((mixed, below)) = text.split_once('/') {
-        let (whole, above) = mixed.rsplit_once(' ')?;
+        let (whole, above) = mixed.rsplit_once([' ', ',', ';'])?;
         let (above, below) = (integer(above), integer(below));
         return (above < below).then(|| RBig::from_parts(above.into(), below) + integer(whole));
     }

@@ -1,6 +1,8 @@
 //! Tokens to trees. It reads all of its input or none: there is no recovery and no guessing.
 
-use super::{Bracket, Chain, Expr, Function, Kind, Node, Span, Token, number, span_of};
+use super::{
+    Bracket, Chain, Dialect, Expr, Function, Infix, Kind, Node, Span, Token, number, span_of,
+};
 
 const MAX_DEPTH: usize = 100;
 const DIGITS: [&str; 9] = ["0", "1", "2", "3", "4", "5", "6", "7", "8"];
@@ -16,7 +18,7 @@ pub enum ParseError {
 type Parsed<T> = Result<T, ParseError>;
 
 pub fn parse_expr<'a>(tokens: &[Token<'a>]) -> Parsed<Expr<'a>> {
-    Parser::all(tokens, Parser::sum)
+    Parser::all(tokens, Parser::stacked)
 }
 
 /// One expression, or several joined by relations.
@@ -157,6 +159,20 @@ impl<'t, 'a> Parser<'t, 'a> {
         Ok(self.since(start, node(parts)))
     }
 
+    /// stacked: sum (("\over" | "\choose") sum)?
+    fn stacked(&mut self) -> Parsed<Expr<'a>> {
+        let (start, above) = (self.at, self.sum()?);
+        let Some(Kind::Infix(infix)) = self.peek() else {
+            return Ok(above);
+        };
+        self.at += 1;
+        let node = match (infix, self.sum()?) {
+            (Infix::Over, below) => fraction(above, below),
+            (Infix::Choose, below) => Node::Call(Function::Binomial, vec![above, below]),
+        };
+        Ok(self.since(start, node))
+    }
+
     /// sum: product (("+" | "-") product)*
     fn sum(&mut self) -> Parsed<Expr<'a>> {
         let term = |parser: &mut Self| {
@@ -177,6 +193,19 @@ impl<'t, 'a> Parser<'t, 'a> {
             Ok(match parser.peek() {
                 _ if parser.eat(Kind::Times) => Some(parser.signed()?),
                 _ if parser.eat(Kind::Divide) => Some(wrap(Node::Reciprocal, parser.signed()?)),
+                // `3!7!`
+                Some(Kind::Number)
+                    if matches!(
+                        parser.tokens[parser.at - 1],
+                        Token {
+                            kind: Kind::Bang,
+                            dialect: Dialect::Latex,
+                            ..
+                        }
+                    ) =>
+                {
+                    Some(parser.signed()?)
+                }
                 None | Some(Kind::Number | Kind::Open(Bracket::Brace)) => None,
                 Some(Kind::Bar) if !parser.in_bars => Some(parser.signed()?),
                 Some(kind) if kind.starts_operand() => Some(parser.signed()?),
@@ -309,7 +338,10 @@ impl<'t, 'a> Parser<'t, 'a> {
             ..*self
         };
         Ok(match ahead.atom() {
-            Ok(part) if whole_number(&whole).is_some() && is_proper_fraction(&part) => {
+            Ok(part)
+                if matches!(whole.node, Node::Number(text) if !text.contains(['.', '/', 'e']))
+                    && is_proper_fraction(&part) =>
+            {
                 self.at += ahead.at;
                 Node::Sum(vec![whole, part])
             }
@@ -343,7 +375,7 @@ impl<'t, 'a> Parser<'t, 'a> {
 
     fn enclosed(&mut self, close: Kind) -> Parsed<Expr<'a>> {
         let outer = std::mem::replace(&mut self.in_bars, close == Kind::Bar);
-        let inner = self.sum()?;
+        let inner = self.stacked()?;
         self.in_bars = outer;
         self.expect(close)?;
         Ok(inner)

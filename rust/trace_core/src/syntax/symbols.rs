@@ -1,6 +1,6 @@
 //! What commands, function names and signs mean.
 
-use super::{Bracket::*, Function, Kind, Relation::*};
+use super::{Bracket::*, Function, Infix, Kind, Relation::*};
 
 pub fn function(name: &str) -> Option<Function> {
     use Function::*;
@@ -73,6 +73,8 @@ pub fn greek_name(letter: char) -> Option<&'static str> {
 
 pub enum Command {
     Token(Kind),
+    /// A sign for a word.
+    Word(&'static str),
     /// Spacing and sizing.
     Ignored,
     /// Its braces hold words.
@@ -92,10 +94,14 @@ pub fn command(name: &str) -> Command {
         "mathbf" | "mathit" | "mathsf" | "boldsymbol" | "bm" | "boxed" | "fbox" | "underline" => {
             return Command::Style;
         }
-        "frac" | "dfrac" | "tfrac" | "cfrac" => Kind::Frac,
+        "frac" | "dfrac" | "tfrac" | "cfrac" | "nicefrac" => Kind::Frac,
         "binom" | "dbinom" | "tbinom" => Kind::Binom,
         "cdot" | "times" | "ast" => Kind::Times,
         "div" => Kind::Divide,
+        "over" => Kind::Infix(Infix::Over),
+        "choose" => Kind::Infix(Infix::Choose),
+        "lor" | "vee" => return Command::Word("or"),
+        "land" | "wedge" => return Command::Word("and"),
         "pm" => Kind::PlusMinus,
         "mp" => Kind::MinusPlus,
         "pi" => Kind::Pi,

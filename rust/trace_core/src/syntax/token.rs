@@ -36,6 +36,7 @@ pub enum Kind {
     Function(Function),
     Frac,
     Binom,
+    Infix(Infix),
     Plus,
     Minus,
     PlusMinus,
@@ -119,6 +120,13 @@ impl Kind {
             _ => 0,
         }
     }
+}
+
+/// TeX's `{1 \over 2}` and `{5 \choose 2}`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Infix {
+    Over,
+    Choose,
 }
 
 #[derive(Clone, Copy, Debug)]

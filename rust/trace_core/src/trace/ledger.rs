@@ -83,7 +83,7 @@ impl Ledger {
         names: Vec<NameId>,
     ) {
         if self.entries.len() == mark.0
-            && (self.assume(judge, claim.clone(), names.clone()) || names.is_empty())
+            && (self.assume(judge, claim.clone(), names.clone()) || names.is_empty() || mark.0 == 0)
         {
             return;
         }

@@ -2,12 +2,17 @@
 
 use super::ledger::Ledger;
 use super::statement::{self, Reading, Statement};
-use crate::credit::{Needs, Seen, Step};
+use crate::credit::{Needs, Seen, Step, is_instance};
 use crate::exact::{Condition, NameId, Test};
 use crate::logic::{Ask, Claim, Finding, Judge, Oracle, Reply, Side};
 use crate::report::{Line, MAX_LINE_LENGTH, Report, Verdict};
-use crate::syntax::{Chain, Commas, Dialect, Expr, Kind, Relation, Span, Token, lex, parse_chain};
+use crate::syntax::{
+    Chain, Commas, Dialect, Expr, Kind, Node, Relation, Span, Token, lex, parse_chain,
+};
 use crate::words;
+
+/// A CHECK is compared with each of these, so there must not be many.
+const MAX_GIVEN_SIDES: usize = 32;
 
 pub fn lint(text: &str, oracle: &mut dyn Oracle) -> Report {
     let Reading {
@@ -21,6 +26,7 @@ pub fn lint(text: &str, oracle: &mut dyn Oracle) -> Report {
         seen: Seen::default(),
         needs: Needs::default(),
         steps: Vec::new(),
+        given_sides: Vec::new(),
         has_substance: false,
     };
     linter.judge.folder.scope = statement::scope(&statements);
@@ -72,6 +78,8 @@ struct Linter<'a, 'o> {
     seen: Seen,
     needs: Needs,
     steps: Vec<Step>,
+    /// The sides of the givens that calculate with names.
+    given_sides: Vec<Expr<'a>>,
     /// Some line passed that is neither trivial nor a repeat.
     has_substance: bool,
 }
@@ -144,6 +152,12 @@ impl<'a> Linter<'a, '_> {
             }
             let names = self.names(&chain.sides);
             self.needs.tie(&names);
+            let calculates = |side: &&Expr| {
+                !side.children().is_empty() && side.any(&|node| matches!(node, Node::Name(_)))
+            };
+            let room = MAX_GIVEN_SIDES.saturating_sub(self.given_sides.len());
+            self.given_sides
+                .extend(chain.sides.iter().filter(calculates).take(room).cloned());
         }
     }
 
@@ -184,6 +198,13 @@ impl<'a> Linter<'a, '_> {
         (finding, claim.ok())
     }
 
+    /// Whether an equation is true only for some values of its names.
+    fn is_conditional(&mut self, claim: &Claim) -> bool {
+        let value = &claim.condition.value;
+        !value.is_constant()
+            && (value.is_linear() || self.judge.counterexample(claim, &claim.names()).is_some())
+    }
+
     fn step(&mut self, role: Role, chain: &Chain<'a>, index: usize, line: &mut Line) {
         let sides: Vec<_> = chain
             .sides
@@ -200,14 +221,15 @@ impl<'a> Linter<'a, '_> {
             names: self.names(&chain.sides),
             ..Step::default()
         };
-        let (mark, mut is_new) = (self.ledger.mark(), false);
+        let (mark, mut is_new, mut is_trivial) = (self.ledger.mark(), false, true);
         for (place, (pair, &relation)) in sides.windows(2).zip(&chain.relations).enumerate() {
             let (pair, novelty) = (
                 [&pair[0], &pair[1]],
                 self.seen.add(pair[0].expr, relation, pair[1].expr),
             );
-            if place == 0 && defines.is_some() {
-                let _fits = relation == Relation::Equal && self.state(pair, relation);
+            is_new |= novelty.as_written;
+ if place == 0 && defines.is_some() {
+                if relation == Relation::Equal { self.state(pair, relation); }
             } else if role == Role::Assume {
                 step.constrains = true;
                 if !self.trust(pair, relation) {
@@ -219,13 +241,12 @@ impl<'a> Linter<'a, '_> {
                 }
             } else {
                 let (finding, claim) = self.judge_link(pair, relation, line);
-                is_new |= novelty.as_written;
+                is_trivial &= novelty.is_trivial;
                 if relation.is_equation() && novelty.in_essence {
                     step.works = true;
-                    step.constrains |= claim.as_ref().is_some_and(|claim| {
-                        self.judge.counterexample(claim, &claim.names()).is_some()
-                            && !claim.condition.value.is_constant()
-                    });
+                    step.constrains |= claim
+                        .as_ref()
+                        .is_some_and(|claim| self.is_conditional(claim));
                 }
                 match (role, finding, claim) {
                     (Role::Derive, Finding::Holds, Some(claim)) => {
@@ -255,7 +276,7 @@ impl<'a> Linter<'a, '_> {
                 line.record(Verdict::Uncheckable, "it is assumed", line.span)
             }
             None => line.record(Verdict::Uncheckable, "it only defines a name", line.span),
-            Some(Verdict::Pass) => self.has_substance |= is_new,
+            Some(Verdict::Pass) => self.has_substance |= is_new && !is_trivial,
             Some(Verdict::Fail) if role != Role::Check => {
                 let (claim, names) = (
                     self.judge.claim(first, Relation::Equal, last),
@@ -273,11 +294,20 @@ impl<'a> Linter<'a, '_> {
                 .and_then(|value| self.ledger.facts.reduce(&mut self.judge, value).ok());
             step.add_side(side.expr, value);
         }
+        if role == Role::Check
+            && let Some(given) = self
+                .given_sides
+                .iter()
+                .find(|given| is_instance(given, first.expr))
+                .cloned()
+        {
+            (step.names, step.constrains) = (self.names([&given]), true);
+        }
         self.steps.push(step);
     }
 
-    /// The expression that an `ANS` line gives: the `4` of `4`, `x = 4`, `\boxed{4}` or `4 pens.`
-    fn answer_expr(&mut self, text: &'a str, span: Span) -> Option<Expr<'a>> {
+    /// The values that an `ANS` line gives: the `4` of `4`, `x = 4`, `\boxed{4}` or `4 pens.`
+    fn answer_exprs(&mut self, text: &'a str, span: Span) -> Option<Vec<Expr<'a>>> {
         let mut tokens = lex(text, span, Dialect::Trace, Commas::Group);
         if tokens.iter().any(|token| token.kind == Kind::Other) {
             tokens = lex(text, span, Dialect::Latex, Commas::Group);
@@ -297,25 +327,25 @@ impl<'a> Linter<'a, '_> {
             tokens.pop();
         }
         let mut chain = parse_chain(&tokens).ok()?;
-        chain.sides.pop().filter(|_| {
-            chain
-                .relations
-                .iter()
-                .all(|relation| relation.is_equation())
-        })
+        let is_named = chain.sides.len() > 1 && chain.sides[0].as_name().is_some();
+        let is_equation = chain
+            .relations
+            .iter()
+            .all(|relation| relation.is_equation());
+        is_equation.then(|| chain.sides.split_off(usize::from(is_named)))
     }
 
     fn answer(&mut self, text: &'a str, span: Span, goal: Option<&Expr<'a>>, line: &mut Line) {
         if span.end - span.start > MAX_LINE_LENGTH {
             return line.record(Verdict::Uncheckable, "the line is too long to check", span);
         }
-        let expr = self.answer_expr(text, span);
-        let names = self.names(goal.into_iter().chain(&expr));
+        let exprs = self.answer_exprs(text, span).unwrap_or_default();
+        let names = self.names(goal.into_iter().chain(&exprs));
         self.needs.add_names(&names);
-        let answer = expr.as_ref().map(|expr| self.judge.side(expr));
+        let answers: Vec<_> = exprs.iter().map(|expr| self.judge.side(expr)).collect();
         if let Some(Side {
             value: Ok(value), ..
-        }) = &answer
+        }) = answers.last()
         {
             self.needs.add_value(
                 self.ledger
@@ -340,7 +370,7 @@ impl<'a> Linter<'a, '_> {
                 .decide(&mut self.judge, Ask::Fixes, &claim)
                 == Reply::Yes
         });
-        match (goal, answer) {
+        match (goal, answers.first()) {
             (None, _) => line.record(
                 Verdict::Uncheckable,
                 "the facts do not fix the value of a goal",
@@ -352,7 +382,11 @@ impl<'a> Linter<'a, '_> {
                 span,
             ),
             (Some(goal), Some(answer)) => {
-                self.judge_link([&goal, &answer], Relation::Equal, line);
+                self.judge_link([&goal, answer], Relation::Equal, line);
+                // What follows may be rounded, as in `1/3 ≈ 0.33`.
+                for later in &answers[1..] {
+                    self.judge_link([&goal, later], Relation::About, line);
+                }
                 line.bad_span = line.bad_span.and(Some(span));
             }
         }

@@ -3,7 +3,7 @@
 use crate::exact::Scope;
 use crate::report::{Line, LineKind, MAX_LINE_LENGTH, MAX_LINES, MAX_TEXT_LENGTH, Verdict};
 use crate::syntax::{
-    Chain, Commas, Dialect, Expr, Kind, Node, ParseError, Span, lex, parse_chain, parse_expr,
+    Chain, Commas, Dialect, Expr, Kind, Node, ParseError, Relation, Span, lex, parse_chain, parse_expr,
     split_outside_brackets,
 };
 
@@ -262,7 +262,7 @@ pub fn scope(statements: &[Statement]) -> Scope {
             Statement::Given(chains) => (&chains[..], true),
             Statement::Eq { chain, assumed } => {
                 e_is_a_name |= chain.sides[0].as_name() == Some("e")
-                    && chain.relations[0] == crate::syntax::Relation::Equal;
+                    && chain.relations[0] == Relation::Equal;
                 (std::slice::from_ref(chain), *assumed)
             }
             Statement::Check(chain) => (std::slice::from_ref(chain), false),
