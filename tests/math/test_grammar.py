@@ -8,11 +8,15 @@ import pytest
 from verirl import trace
 from verirl.symbolic import Session
 
-ATOMS = r"""2 17 0.5 .5 1,200 1{,}200 1e3 0.\overline{3} x y total x_1 a_{n+1} pi \pi π \theta
-    \text{cost} \frac12 ½ min f""".split()
-FORMS = r"""@+@ @-@ @−@ @*@ @×@ @/@ @÷@ @\cdot~@ @^@ @**@ -@ (@) [@] {@} |@| 2(@) (@)(@) 3x (@)! (@)%
+ATOMS = r"""
+    2 17 0.5 .5 1,200 1{,}200 1e3 0.\overline{3} x y total x_1 a_{n+1} pi \pi π \theta
+    \text{cost} \frac12 ½ min f
+""".split()  # noqa: SIM905
+FORMS = r"""
+    @+@ @-@ @−@ @*@ @×@ @/@ @÷@ @\cdot~@ @^@ @**@ -@ (@) [@] {@} |@| 2(@) (@)(@) 3x (@)! (@)%
     (@)² (@)^\circ \frac{@}{@} \frac1{@} \binom{@}{@} sqrt(@) \sqrt{@} \sqrt[@]{@} √(@) sin(@)
-    \sin^2~@ \log_2(@) log2(@) gcd(@,~@) \left(@\right) \lfloor~@\rfloor 2~1/2 2\frac{1}{2} $@""".split()
+    \sin^2~@ \log_2(@) log2(@) gcd(@,~@) \left(@\right) \lfloor~@\rfloor 2~1/2 2\frac{1}{2} $@
+""".split()  # noqa: SIM905
 PIECES = [*"+-*/^()[]{}|=<>!%,.:_≈≠ \n2xe$\\", "EQ:", "ANS:", "GOAL:", "sin", r"\frac", "!=", "ab "]
 
 

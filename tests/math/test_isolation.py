@@ -56,9 +56,11 @@ def test_hostile_text_gets_a_verdict_and_no_reward_on_a_small_stack():
     assert [name for name, found in outcomes.items() if getattr(found, "valid", found)] == []
 
 
-PIECES = r"""1 0 2.5 , . x e i é 😀 ^ _ { } ( ) [ ] | $ \ \frac \sqrt \boxed{ \text{ \begin{pmatrix} & \\
-    \end{pmatrix} \pm = < ≈ - * / ! % : or \cup \in \overline{3} … ² #### ANS: EQ: GIVEN: <answer>
-    </think> << >> answer is \( \) ~ cm""".split()
+PIECES = r"""
+    1 0 2.5 , . x e i é 😀 ^ _ { } ( ) [ ] | $ \ \frac \sqrt \boxed{ \text{ \begin{pmatrix} & \\
+    \end{pmatrix} \pm = < ≈ - * / ! % : or \cup \in \overline{3} … ² #### ANS: EQ: GIVEN:
+    <answer> </think> << >> answer is \( \) ~ cm
+""".split()  # noqa: SIM905
 
 
 @settings(max_examples=800)

@@ -77,7 +77,10 @@ def test_arithmetic_agrees_with_pythons_fractions(calculation):
     if value is None:
         assert verdicts(f"EQ: {text} = 1") == ["fail"]
     else:
-        assert verdicts(f"EQ: {text} = {value}\nEQ: 0 + {text} = {value} + 1/10^40") == ["pass", "fail"]
+        assert verdicts(f"EQ: {text} = {value}\nEQ: 0 + {text} = {value} + 1/10^40") == [
+            "pass",
+            "fail",
+        ]
 
 
 @given(st.lists(st.integers(-9, 9), min_size=2, max_size=4), st.integers(-9, 9))

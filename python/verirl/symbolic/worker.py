@@ -25,7 +25,9 @@ class _OutOfBudget(BaseException):
     """Not an Exception, so that no handler inside SymPy catches it."""
 
 
-def answer(question: Question, budget: int, seconds: float, parent: int) -> tuple[Reply, int, float]:
+def answer(
+    question: Question, budget: int, seconds: float, parent: int
+) -> tuple[Reply, int, float]:
     """The reply, with the Python calls and the CPU seconds that it took."""
     calls = 0
 

@@ -89,9 +89,9 @@ impl Seen {
             seen.insert(hash_of(link)) && left != right
         };
         let written = (hash_of(left), hash_of(right));
- Novelty {
- is_trivial: written.0 == written.1,
- as_written: is_new(&mut self.written, written.0, written.1),
+        Novelty {
+            is_trivial: written.0 == written.1,
+            as_written: is_new(&mut self.written, written.0, written.1),
             in_essence: is_new(&mut self.meant, essence(left), essence(right)),
         }
     }
@@ -167,11 +167,16 @@ impl Step {
     }
 
     /// `42 + 5 - 5 = 42` needs its result to get its result.
-fn is_circular(&self) -> bool {
-    let count = |value: &Value| self.inputs.iter().filter(|input| *input == value).count();
-    let cancels = || self.inputs.iter().take(16).any(|input| input.is_zero() || count(input) > 1);
-    !self.constrains && self.results.last().is_some_and(|result| count(result) > 0) && cancels()
-}
+    fn is_circular(&self) -> bool {
+        let count = |value: &Value| self.inputs.iter().filter(|input| *input == value).count();
+        let cancels = || {
+            self.inputs
+                .iter()
+                .take(16)
+                .any(|input| input.is_zero() || count(input) > 1)
+        };
+        !self.constrains && self.results.last().is_some_and(|result| count(result) > 0) && cancels()
+    }
 }
 
 /// What the answer is known to depend on, found by walking back from it.
@@ -216,7 +221,7 @@ impl Needs {
     /// Mark the lines that earn credit.
     pub fn credit(mut self, steps: Vec<Step>, lines: &mut [Line]) {
         let mut is_anchored = false;
- for mut step in steps.into_iter().rev() {
+        for mut step in steps.into_iter().rev() {
             let line = &mut lines[step.line];
             let passes = line.verdict == Some(Verdict::Pass);
             if passes && (!step.works || step.is_circular()) {
@@ -232,10 +237,14 @@ impl Needs {
             if is_named || is_used {
                 line.credited = passes;
                 self.add_names(&step.names);
-// Small numbers meet by chance, so a number alone never earns the first credit:
-// `2 + 2 = 4` does not vouch for an unchecked `total = 3 * 4`.
-is_anchored |= passes;
-if is_anchored { step.inputs.drain(..).for_each(|input| self.add_value(input)); }
+                // Small numbers meet by chance, so a number alone never earns the first credit:
+                // `2 + 2 = 4` does not vouch for an unchecked `total = 3 * 4`.
+                is_anchored |= passes;
+                if is_anchored {
+                    step.inputs
+                        .drain(..)
+                        .for_each(|input| self.add_value(input));
+                }
             }
         }
     }

@@ -17,7 +17,7 @@ pub enum Dimension {
 pub fn unit(word: &str) -> Option<(&'static str, Dimension)> {
     use Dimension::*;
     // A capital M after a number is a million.
- let mut buffer = [0; 16];
+    let mut buffer = [0; 16];
     let word = lowercase(word, &mut buffer).filter(|_| word != "M")?;
     let find = |word: &str| {
         Some(match word {
@@ -142,7 +142,9 @@ pub fn cardinal(word: &str) -> Option<usize> {
 
 /// A word that is a number or does arithmetic, and so cannot be dropped as a unit can.
 pub fn is_quantity(word: &str) -> bool {
-    const AMOUNTS: [&str; 31] = ["pi", "tau",
+    const AMOUNTS: [&str; 31] = [
+        "pi",
+        "tau",
         "mil",
         "mn",
         "bn",

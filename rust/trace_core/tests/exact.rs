@@ -6,7 +6,15 @@ use trace_core::exact::{Exact, Folder, Trouble, Value, sign};
 use trace_core::syntax::{Commas, Dialect, Expr, ParseError, Span, lex, parse_expr};
 
 fn parse(text: &str, dialect: Dialect) -> Result<Expr<'_>, ParseError> {
-    parse_expr(&lex(text, Span { start: 0, end: text.len() }, dialect, Commas::Group))
+    parse_expr(&lex(
+        text,
+        Span {
+            start: 0,
+            end: text.len(),
+        },
+        dialect,
+        Commas::Group,
+    ))
 }
 
 fn fold(text: &str) -> Exact {
@@ -16,10 +24,24 @@ fn fold(text: &str) -> Exact {
 #[test]
 fn each_rule_binds_as_usual() {
     let cases = [
-        ("1 - 2 - 3", -4, 1), ("12/2*3", 18, 1), ("2 + 3*4", 14, 1), ("-2^2", -4, 1), ("2^3^2", 512, 1),
-        ("2^-1*4", 2, 1), ("2(3)(4)", 24, 1), ("3!^2", 36, 1), ("50%*4", 2, 1), ("2|1 - |-4||", 6, 1),
-        (r"-2\frac{3}{4}", -11, 4), (r"2\frac{3}{2}", 3, 1), (r"2^2\frac12", 2, 1), (r"\sqrt[3]{-8}", -2, 1),
-        (r"0.1\overline{6}", 1, 6), ("1,200.5e-1", 2401, 20), ("gcd(12,180)", 12, 1), ("2x - x - x", 0, 1),
+        ("1 - 2 - 3", -4, 1),
+        ("12/2*3", 18, 1),
+        ("2 + 3*4", 14, 1),
+        ("-2^2", -4, 1),
+        ("2^3^2", 512, 1),
+        ("2^-1*4", 2, 1),
+        ("2(3)(4)", 24, 1),
+        ("3!^2", 36, 1),
+        ("50%*4", 2, 1),
+        ("2|1 - |-4||", 6, 1),
+        (r"-2\frac{3}{4}", -11, 4),
+        (r"2\frac{3}{2}", 3, 1),
+        (r"2^2\frac12", 2, 1),
+        (r"\sqrt[3]{-8}", -2, 1),
+        (r"0.1\overline{6}", 1, 6),
+        ("1,200.5e-1", 2401, 20),
+        ("gcd(12,180)", 12, 1),
+        ("2x - x - x", 0, 1),
     ];
     for (text, above, below) in cases {
         assert_eq!(fold(text), Ok(Value::ratio(above, below)), "{text}");
@@ -63,7 +85,10 @@ fn an_enclosure_never_gives_zero_a_sign() {
         ];
         for text in zeros {
             let found = sign(&fold(&text).expect(&text));
-            assert!(matches!(found, None | Some(Some(Ordering::Equal))), "{text}");
+            assert!(
+                matches!(found, None | Some(Some(Ordering::Equal))),
+                "{text}"
+            );
         }
         let near = fold(&format!("sqrt({n})^2 - {n} + 1/10^6")).expect("a constant");
         assert_eq!(sign(&near), Some(Some(Ordering::Greater)));

@@ -20,13 +20,12 @@ pub fn tokens(text: &str, commas: Commas) -> Vec<Token<'_>> {
     );
     let is_delimited = tokens.iter().filter(|token| token.text == "$").count() % 2 == 0;
     tokens.retain(|token| {
-        !matches!(token.kind, Kind::Edge | Kind::Newline)
-            && !matches!(token.text, "quad" | "qquad")
-            && !(is_delimited && token.text == "$")
+        let is_spacing = token.kind == Kind::Newline || matches!(token.text, "quad" | "qquad");
+        !(is_spacing || token.kind == Kind::Edge || (is_delimited && token.text == "$"))
     });
     for at in 1..tokens.len() {
         let is_before_ten = matches!(tokens[at + 1..], [ten, caret, ..] if ten.text == "10" && caret.kind == Kind::Caret);
- let opens = tokens
+        let opens = tokens
             .get(at + 1)
             .is_some_and(|next| next.kind.nesting() > 0);
         let (before, token) = (tokens[at - 1], &mut tokens[at]);
@@ -34,9 +33,9 @@ pub fn tokens(text: &str, commas: Commas) -> Vec<Token<'_>> {
             token.kind = Kind::Union;
         }
         if token.text == "x" && token.spaced && before.kind == Kind::Number && is_before_ten {
- token.kind = Kind::Times;
- }
- // `\text{5x}` is a product, not five of a unit.
+            token.kind = Kind::Times;
+        }
+        // `\text{5x}` is a product, not five of a unit.
         if token.kind == Kind::Word
             && token.text.len() == 1
             && !token.spaced

@@ -89,7 +89,7 @@ impl<'a> Linter<'_, 'a, '_> {
                 Ok(expr) => {
                     values.extend(self.judge.side(&expr).value);
                     // `25%` may come from a line that ends in 25.
- if expr.is_literal() {
+                    if expr.is_literal() {
                         numbers_in(&expr, &mut values);
                     }
                 }
@@ -157,12 +157,8 @@ impl<'a> Linter<'_, 'a, '_> {
             return false;
         };
         let has_names = |side: &&Side| {
-            side.expr.any(&|node| {
-                matches!(
-                    node,
-                    Node::Name(_) | Node::Apply(..)
-                )
-            })
+            side.expr
+                .any(&|node| matches!(node, Node::Name(_) | Node::Apply(..)))
         };
         let (verdict, reason) = if sides.iter().any(has_names) {
             // An equation with names may be one to solve, so only an identity gets a verdict.

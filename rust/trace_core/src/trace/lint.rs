@@ -228,8 +228,10 @@ impl<'a> Linter<'a, '_> {
                 self.seen.add(pair[0].expr, relation, pair[1].expr),
             );
             is_new |= novelty.as_written;
- if place == 0 && defines.is_some() {
-                if relation == Relation::Equal { self.state(pair, relation); }
+            if place == 0 && defines.is_some() {
+                if relation == Relation::Equal {
+                    self.state(pair, relation);
+                }
             } else if role == Role::Assume {
                 step.constrains = true;
                 if !self.trust(pair, relation) {

@@ -3,8 +3,8 @@
 use crate::exact::Scope;
 use crate::report::{Line, LineKind, MAX_LINE_LENGTH, MAX_LINES, MAX_TEXT_LENGTH, Verdict};
 use crate::syntax::{
-    Chain, Commas, Dialect, Expr, Kind, Node, ParseError, Relation, Span, lex, parse_chain, parse_expr,
-    split_outside_brackets,
+    Chain, Commas, Dialect, Expr, Kind, Node, ParseError, Relation, Span, lex, parse_chain,
+    parse_expr, split_outside_brackets,
 };
 
 pub enum Statement<'a> {
@@ -261,8 +261,8 @@ pub fn scope(statements: &[Statement]) -> Scope {
         let (chains, states_facts) = match statement {
             Statement::Given(chains) => (&chains[..], true),
             Statement::Eq { chain, assumed } => {
-                e_is_a_name |= chain.sides[0].as_name() == Some("e")
-                    && chain.relations[0] == Relation::Equal;
+                e_is_a_name |=
+                    chain.sides[0].as_name() == Some("e") && chain.relations[0] == Relation::Equal;
                 (std::slice::from_ref(chain), *assumed)
             }
             Statement::Check(chain) => (std::slice::from_ref(chain), false),
