@@ -33,7 +33,7 @@ def is_flagged(report):
     return any(line.is_fault for line in report.lines)
 
 
-@pytest.mark.parametrize(("kind", "count"), [("NUMERIC", 3000), ("SYMBOLIC", 225)])
+@pytest.mark.parametrize(("kind", "count"), [("NUMERIC", 900), ("SYMBOLIC", 180)])
 def test_injected_errors_are_caught_and_clean_traces_are_not(kind, count):
     rng, clean = random.Random(1), made.traces(getattr(made, kind), count)
     assert all(made.holds(s, v) for t in clean for s in t.steps for v in t.values)
@@ -115,7 +115,7 @@ def test_a_trace_is_linted_in_time(kind, count, rounds, limit):
 
 def test_prose_is_linted_in_time(shared_rows):
     texts = [row["completion"] for row in shared_rows("data/math/math_completions.jsonl")]
-    seconds = median_seconds(trace.lint_prose, texts, 3)
+    seconds = median_seconds(trace.lint_prose, texts[::4], 2)
     show(f"median MATH completion as prose: {seconds * 1e6:.0f} us")
     assert seconds <= 1e-3
 

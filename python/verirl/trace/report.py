@@ -24,8 +24,8 @@ class Kind(StrEnum):
 
 
 # The core numbers both in this order.
-_VERDICTS = {None: None, **dict(enumerate(Verdict))}
-_KINDS = {None: None, **dict(enumerate(Kind))}
+_VERDICTS: dict[int | None, Verdict] = dict(enumerate(Verdict))
+_KINDS: dict[int | None, Kind] = dict(enumerate(Kind))
 
 
 class Line(NamedTuple):
@@ -68,7 +68,15 @@ class Report:
         # Made on first use: that costs a good part of what judging them does.
         if self._lines is None:
             self._lines = [
-                Line(number, _KINDS[kind], _VERDICTS[verdict], reason, span, bad_span, credited)
+                Line(
+                    number,
+                    _KINDS.get(kind),
+                    _VERDICTS.get(verdict),
+                    reason,
+                    span,
+                    bad_span,
+                    credited,
+                )
                 for number, kind, verdict, reason, span, bad_span, credited in self._rows
             ]
         return self._lines
