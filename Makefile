@@ -4,7 +4,7 @@ export VIRTUAL_ENV := $(CURDIR)/.venv
 export PATH := $(VIRTUAL_ENV)/bin:$(PATH)
 RUST_SOURCES := Cargo.toml Cargo.lock $(shell find rust -name '*.rs' -o -name Cargo.toml)
 
-.PHONY: demo test lint bench install develop
+.PHONY: demo test lint bench bench-train install develop
 
 demo: install
 	.venv/bin/python examples/demo.py runs/demo
@@ -23,6 +23,9 @@ lint: develop
 bench: develop
 	.venv/bin/pytest benches
 
+bench-train: install
+	.venv/bin/python benches/train_step.py
+
 install: .venv/.built
 
 develop: .venv/.tools install
@@ -39,7 +42,7 @@ develop: .venv/.tools install
 # The report's tests need a browser. Where apt cannot bring one, they skip and say so.
 .venv/.tools: .venv/.installed
 	.venv/bin/uv pip install --compile-bytecode --group dev
-	-command -v chromium >/dev/null || command -v google-chrome >/dev/null || (apt-get update -qq && apt-get install -y -qq chromium)
+	-command -v chromium >/dev/null || command -v google-chrome >/dev/null || (apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium)
 	touch $@
 
 .venv/.built: .venv/.installed $(RUST_SOURCES)

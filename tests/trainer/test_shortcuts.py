@@ -1,12 +1,14 @@
-"""The sampler and the shared-prompt pass against transformers' plain paths."""
+"""The sampler and the packed pass against transformers' plain paths."""
 
 import copy
 
 import pytest
 import torch
+from torch.fx.experimental.proxy_tensor import make_fx
+from torch.nn.utils.rnn import pad_sequence
 from trl.trainer.utils import add_fused_lm_head
 
-from verirl_trainer import log_probs, sampling
+from verirl_trainer import decoders, graphs, linear, log_probs, packing, sampling
 
 KINDS = ["gpt2", "llama", "lora", "sliding", "qwen3.5"]
 PROMPTS = [[0, 3, 4, 5, 6, 7, 8, 2, 9] * 2] * 4 + [[0, 9, 2]] * 3 + [[0]]
@@ -23,9 +25,15 @@ def draw(model, prompts=PROMPTS, **options):
     return sampling.sample(model, prompts, **defaults | options)
 
 
+def assert_same_samples(got, expected):
+    assert [one.token_ids for one in got] == [one.token_ids for one in expected]
+    for one, other in zip(got, expected, strict=True):
+        assert one.log_probs == pytest.approx(other.log_probs, abs=2e-3)
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_sampled_log_probabilities_are_the_models(tiny_model, kind, monkeypatch):
-    monkeypatch.setattr(sampling, "CACHE_GROWTH", 3)
+    monkeypatch.setattr(decoders, "CACHE_GROWTH", 3)
     model = tiny_model(kind)
     samples = draw(model, temperature=2.0)
     assert len({len(one.token_ids) for one in samples}) > 1
@@ -63,26 +71,58 @@ def test_sampling_repeats_by_seed_and_changes_nothing(tiny_model):
     assert torch.equal(torch.get_rng_state(), randomness)
 
 
+@pytest.mark.parametrize("kind", ["gpt2", "llama", "lora"])
+def test_a_recorded_step_can_be_replayed(tiny_model, kind, monkeypatch):
+    """A trace, like a CUDA graph, holds the tensors and forgets the Python around them."""
+    model, recordings = tiny_model(kind), []
+    expected = draw(model, temperature=0)
+
+    def record(step):
+        recordings.append(make_fx(step)())
+        return recordings[-1]
+
+    monkeypatch.setattr(decoders, "CACHE_GROWTH", 7)
+    monkeypatch.setattr(graphs, "can_record", lambda _: True)
+    monkeypatch.setattr(graphs, "record", record)
+    assert_same_samples(draw(model, temperature=0), expected)
+    assert 0 < len(recordings) <= 6
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("kind", ["gpt2", "llama", "lora"])
+def test_cuda_graphs_give_the_plain_samples(tiny_model, kind):
+    model = tiny_model(kind).cuda()
+    assert_same_samples(draw(model, temperature=0), draw(model, temperature=0, shortcuts=False))
+    assert graphs.can_record(model.device)
+
+
+@pytest.mark.parametrize("fused_head", [False, True])
 @pytest.mark.parametrize("kind", KINDS)
-def test_batched_and_shared_passes_give_the_plain_gradients(tiny_model, kind):
+def test_padded_and_packed_passes_give_the_plain_gradients(tiny_model, kind, fused_head):
     model = tiny_model(kind)
-    inner = model.get_base_model() if kind == "lora" else model
-    add_fused_lm_head(inner)
     completions = [one.token_ids for one in draw(model)]
     trained = [weight for weight in model.parameters() if weight.requires_grad]
-    obstacle = log_probs.why_prompts_cannot_be_shared(model, False)
-    assert (obstacle is not None) == (kind in ("sliding", "qwen3.5"))
+    rows = zip(PROMPTS, completions, strict=True)
+    plain = pad_sequence([plain_log_probs(model, *row, 2.0) for row in rows], batch_first=True)
+    scale = torch.randn_like(plain)
+    expected = torch.autograd.grad((plain * scale).sum(), trained)
 
-    plain = torch.stack(
-        [plain_log_probs(model, *row).sum() for row in zip(PROMPTS, completions, strict=True)]
-    )
-    expected = torch.autograd.grad(plain.sum(), trained)
+    obstacle = packing.why_shortcuts_do_not_fit(model)
+    assert (obstacle is not None) == (kind in ("sliding", "qwen3.5"))
+    add_fused_lm_head(model.get_base_model() if kind == "lora" else model, temperature=2.0)
+    linear.use_fastest_products(model)
     tokens_run = []
-    embeddings = inner.get_input_embeddings()
+    embeddings = model.get_input_embeddings()
     embeddings.register_forward_hook(lambda _, inputs, __: tokens_run.append(inputs[0].numel()))
-    for backbone in [None] if obstacle else [None, inner.base_model]:
-        ours = log_probs.completion_log_probs(model, PROMPTS, completions, backbone=backbone).sum(1)
+    for pack in [False] if obstacle else [False, True]:
+        if pack:
+            model.set_attn_implementation(packing.ATTENTION)
+        ours = log_probs.completion_log_probs(
+            model, PROMPTS, completions, temperature=2.0, pack=pack, fused_head=fused_head
+        )
         torch.testing.assert_close(ours, plain, rtol=1e-3, atol=1e-3)
-        for got, wanted in zip(torch.autograd.grad(ours.sum(), trained), expected, strict=True):
+        gradients = torch.autograd.grad((ours * scale).sum(), trained)
+        for got, wanted in zip(gradients, expected, strict=True):
             assert (got - wanted).norm() <= 5e-3 * wanted.norm() + 1e-4
-    assert obstacle or sum(tokens_run[1:]) < tokens_run[0]
+    # Three distinct prompts, and not a token of padding.
+    assert obstacle or tokens_run[1] == 17 + 2 + 0 + sum(map(len, completions))

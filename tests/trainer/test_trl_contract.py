@@ -100,7 +100,9 @@ def test_loss_and_gradients_match_trls_off_policy(
     overrides = ["grpo.groups=4", "grpo.updates=1", "grpo.beta=0.05", f"grpo.objective={objective}"]
     recipe = load_recipe(root / "recipes/smoke.toml", [*warm_start, *overrides])
     policy = Policy.start(recipe, [])
-    ours = RoundTrainer(policy, grpo_config(recipe.grpo, Record(tmp_path, recipe)), {}, print)
+    ours = RoundTrainer(
+        policy, grpo_config(policy, recipe.grpo, Record(tmp_path, recipe)), {}, print
+    )
     policy.model.load_state_dict(trainer.model.state_dict())
     rollouts = []
     for row, length in enumerate(batch["completion_mask"].sum(1).tolist()):

@@ -13,9 +13,9 @@ from verirl_trainer.snapshots import Snapshots
 from verirl_trainer.trl_overrides import RoundTrainer
 
 
-def grpo_config(settings: Grpo, record: Record) -> GRPOConfig:
+def grpo_config(policy: Policy, settings: Grpo, record: Record) -> GRPOConfig:
     return GRPOConfig(
-        **training_arguments("grpo", settings, settings.rows_per_step, record),
+        **training_arguments("grpo", settings, settings.rows_per_step, policy, record),
         logging_steps=1,
         generation_batch_size=settings.groups * settings.group_size,
         num_generations=settings.group_size,
@@ -30,7 +30,9 @@ def grpo_config(settings: Grpo, record: Record) -> GRPOConfig:
 def run_grpo(policy: Policy, settings: Grpo, record: Record) -> Path | None:
     """Train. After a stop for variety, return the folder of the policy to end with."""
     watcher, snapshots = RoundWatcher(record), Snapshots(policy, record)
-    trainer = RoundTrainer(policy, grpo_config(settings, record), record.memory, watcher.on_round)
+    trainer = RoundTrainer(
+        policy, grpo_config(policy, settings, record), record.memory, watcher.on_round
+    )
     # Checkpoints fall between rounds, since they hold no rollouts.
     phase = PhaseCallback("grpo", settings, record, stride=settings.steps_per_round)
     phase.after_commit = snapshots.prune

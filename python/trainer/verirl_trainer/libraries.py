@@ -1,9 +1,20 @@
 """Loads torch and TRL, which takes seconds, once a command is known to need them."""
 
 import atexit
+import ctypes
 import gc
 import logging
+import platform
 from functools import cache
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+def _reuse_freed_memory() -> None:
+    """glibc would hand each freed tensor back to the kernel, and fault the next one in anew."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 256 << 20)
 
 
 @cache
@@ -22,5 +33,6 @@ def load_libraries() -> None:
         gc.freeze()
         gc.enable()
     atexit.register(gc.unfreeze)  # Extension modules report frozen objects as leaks.
+    _reuse_freed_memory()
     transformers.logging.disable_progress_bar()
     PartialState(cpu=not torch.accelerator.is_available())

@@ -5,22 +5,16 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from transformers import DynamicCache, DynamicLayer
+from torch.nn.functional import cross_entropy
 
-from verirl_trainer.tensors import distinct_prompts, model_inputs, pad
+from verirl_trainer.packing import Packing
+from verirl_trainer.tensors import model_inputs, pad
 
-IGNORED = -100  # The label that TRL's fused head skips.
-# A second call into the model has a fixed cost, which fewer saved tokens would not repay.
-MIN_SHARED_TOKENS = 32
-
-
-def why_prompts_cannot_be_shared(model: Any, activation_checkpointing: bool) -> str | None:
-    """Sharing passes gradients through the key-value cache, which not every model can do."""
-    if activation_checkpointing:
-        return "activation checkpointing drops the key-value cache"
-    if any(type(layer) is not DynamicLayer for layer in DynamicCache(config=model.config).layers):
-        return "the model has layers other than full attention"
-    return None
+IGNORED = -100  # The label that a loss skips.
+# Packing copies the attention's inputs and outputs, which a smaller saving would not repay.
+MIN_SAVED_SHARE = 0.2
+# Logits are turned into fp32 this many at a time, so that the copies stay small.
+LOGITS_AT_ONCE = 2**22
 
 
 def completion_log_probs(
@@ -28,34 +22,60 @@ def completion_log_probs(
     prompts: Sequence[Sequence[int]],
     completions: Sequence[Sequence[int]],
     *,
-    backbone: Any = None,
+    temperature: float,
+    pack: bool,
+    fused_head: bool,
 ) -> Tensor:
-    """(rows, longest completion), 0 past each row's end. `model` has TRL's fused head.
+    """(rows, longest completion), 0 past each row's end.
 
-    Given the model's `backbone`, each distinct prompt runs once for all of its rows.
+    `pack` needs the attention of `packing`. `fused_head` needs TRL's head, at this temperature: it
+    never holds all the logits, but is slow without a GPU.
     """
     device = next(model.parameters()).device
-    targets, target_mask = pad(completions, device)
-    distinct, owner = distinct_prompts(prompts, device)
-    prompt_ids, prompt_mask = pad(distinct, device, side="left")
-    # Padding after a completion needs no mask: no real token looks ahead at it.
-    mask = torch.cat([prompt_mask[owner], torch.ones_like(targets[:, 1:])], dim=1)
-
-    cache = None
-    saved_tokens = (len(prompts) - len(distinct)) * (prompt_ids.shape[1] - 1)
-    if backbone is not None and saved_tokens >= MIN_SHARED_TOKENS:
-        # The last prompt token stays with each row, since its output predicts the first target.
-        cache = DynamicCache(config=backbone.config)
-        backbone(
-            **model_inputs(prompt_ids[:, :-1], prompt_mask[:, :-1]), cache=cache, use_cache=True
-        )
-        cache.reorder_cache(owner)
-        prompt_ids = prompt_ids[:, -1:]
-    token_ids = torch.cat([prompt_ids[owner], targets[:, :-1]], dim=1)
-    labels = torch.full_like(token_ids, IGNORED)
-    labels[:, -targets.shape[1] :] = targets.masked_fill(target_mask == 0, IGNORED)
-    output = model(
-        **model_inputs(token_ids, mask), cache=cache, shift_labels=labels, fused_lm_head=True
+    targets, real = pad(completions, device)
+    real = real.bool()
+    padded = len(prompts) * (max(map(len, prompts)) + targets.shape[1] - 1)
+    packed = sum(len(prompt) - 1 for prompt in set(map(tuple, prompts))) + sum(
+        map(len, completions)
     )
-    log_probs: Tensor = output.log_probs[:, -targets.shape[1] :]
-    return log_probs
+    pack = pack and packed <= (1 - MIN_SAVED_SHARE) * padded
+
+    inputs: dict[str, Any]
+    if pack:
+        packing, labels = Packing.of(prompts, completions, device), targets[real][None]
+        inputs = {
+            "input_ids": packing.token_ids,
+            "position_ids": packing.positions,
+            # Without one, transformers would build a square mask from the positions.
+            "attention_mask": torch.ones_like(packing.token_ids),
+            "packing": packing,
+        }
+    else:
+        prompt_ids, prompt_mask = pad(prompts, device, side="left")
+        # Padding after a completion needs no mask: no real token looks ahead at it.
+        mask = torch.cat([prompt_mask, torch.ones_like(targets[:, 1:])], dim=1)
+        inputs = model_inputs(torch.cat([prompt_ids, targets[:, :-1]], dim=1), mask)
+        labels = targets.masked_fill(~real, IGNORED)
+
+    scored = _last_log_probs(model, inputs, labels, temperature, fused_head)
+    return scored.new_zeros(real.shape).masked_scatter(real, scored) if pack else scored
+
+
+def _last_log_probs(
+    model: Any, inputs: dict[str, Any], labels: Tensor, temperature: float, fused_head: bool
+) -> Tensor:
+    """The log-probability of each of `labels`, which the last positions of `inputs` predict."""
+    count = labels.shape[1]
+    if fused_head:
+        shifted = torch.full_like(inputs["input_ids"], IGNORED)
+        shifted[:, -count:] = labels
+        output = model(**inputs, shift_labels=shifted, fused_lm_head=True)
+        log_probs: Tensor = output.log_probs[:, -count:]
+        return log_probs
+    logits = model(**inputs, use_cache=False, logits_to_keep=count).logits[:, -count:].flatten(0, 1)
+    size = max(LOGITS_AT_ONCE // logits.shape[1], 1)
+    losses = [
+        cross_entropy(part.float() / temperature, wanted, reduction="none")
+        for part, wanted in zip(logits.split(size), labels.flatten().split(size), strict=True)
+    ]
+    return -torch.cat(losses).view_as(labels)

@@ -10,7 +10,7 @@ from rich.progress import MofNCompleteColumn, Progress, TextColumn
 from transformers import PrinterCallback, TrainerCallback
 
 from verirl_trainer.console import console
-from verirl_trainer.policy import Policy, uses_bf16
+from verirl_trainer.policy import Policy
 from verirl_trainer.recipe import Phase
 from verirl_trainer.record import Record, finite
 
@@ -33,7 +33,7 @@ def split_batch(rows: int, micro_batch_size: int) -> tuple[int, int]:
 
 
 def training_arguments(
-    name: PhaseName, phase: Phase, rows_per_step: int, record: Record
+    name: PhaseName, phase: Phase, rows_per_step: int, policy: Policy, record: Record
 ) -> dict[str, Any]:
     recipe = record.recipe
     size, passes = split_batch(rows_per_step, phase.micro_batch_size)
@@ -51,7 +51,7 @@ def training_arguments(
         "lr_scheduler_type": "warmup_stable_decay",
         "warmup_steps": ramp,
         "lr_scheduler_kwargs": {"num_decay_steps": decay, "decay_type": "linear"},
-        "bf16": uses_bf16(recipe.model),
+        "bf16": policy.bf16,
         "activation_checkpointing": recipe.model.activation_checkpointing,
         "use_cpu": PartialState().device.type == "cpu",
         "dataloader_pin_memory": False,

@@ -12,21 +12,35 @@ import torch
 from accelerate import PartialState
 from peft import LoraConfig, PeftConfig, PeftModel, get_peft_model
 from tokenizers.decoders import DecodeStream
-from transformers import AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig, set_seed
+from transformers import (
+    AutoConfig,
+    AutoModelForCausalLM,
+    AutoTokenizer,
+    BitsAndBytesConfig,
+    set_seed,
+)
 
 from verirl.runs import MANIFEST
 from verirl_trainer import scratch
+from verirl_trainer.linear import use_fastest_products
 from verirl_trainer.recipe import Model, Recipe
 from verirl_trainer.sampling import Sample, sample
 from verirl_trainer.tasks import Problem
 
 # Room in a scratch model's context for prompts longer than any that it has seen.
 SPARE_CONTEXT = 64
+# On a CPU, a narrower model loses more time to the casts than bf16 saves.
+MIN_BF16_WIDTH = 256
 
 
-def uses_bf16(settings: Model) -> bool:
-    on_gpu = torch.cuda.is_available()
-    return settings.precision == "mixed" and on_gpu and torch.cuda.is_bf16_supported()
+def uses_bf16(settings: Model, config: Any) -> bool:
+    """Only where the hardware multiplies bf16 itself."""
+    if settings.precision != "mixed":
+        return False
+    if torch.accelerator.is_available():
+        return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
+    wide = getattr(config.get_text_config(), "hidden_size", 0) >= MIN_BF16_WIDTH
+    return wide and torch.cpu._is_avx512_bf16_supported()
 
 
 @dataclass
@@ -45,6 +59,7 @@ class Policy:
             if hasattr(module, "support_avx512bf16_for_cpu"):
                 # bitsandbytes would repack weights when sampling, for a kernel without gradients.
                 module.support_avx512bf16_for_cpu = False
+        use_fastest_products(self.model)
         self.tokenizer.clean_up_tokenization_spaces = False  # It would eat the floor before a goal.
 
     @classmethod
@@ -71,18 +86,7 @@ class Policy:
             if not source.is_dir():
                 raise ValueError(f"The run {source.parent} has no model yet. Let it finish first.")
         source = str(Path(source).resolve() if Path(source).exists() else source)
-        settings = recipe.model
-        if (Path(source) / "adapter_config.json").is_file():
-            base = _load_weights(
-                PeftConfig.from_pretrained(source).base_model_name_or_path, settings
-            )
-            model = PeftModel.from_pretrained(base, source, is_trainable=True)
-        else:
-            model = _load_weights(source, settings)
-            if lora := settings.lora:
-                shape = {"r": lora.rank, "lora_alpha": lora.alpha, "target_modules": lora.targets}
-                model = get_peft_model(model, LoraConfig(task_type="CAUSAL_LM", **shape))
-        return cls(model, AutoTokenizer.from_pretrained(source), recipe)
+        return cls(load_model(source, recipe.model), _pretrained(AutoTokenizer, source), recipe)
 
     def save(self, folder: Path) -> None:
         """Write a folder that plain transformers or peft loads. It appears whole or not at all."""
@@ -92,6 +96,10 @@ class Policy:
         self.tokenizer.save_pretrained(partial)
         shutil.rmtree(folder, ignore_errors=True)
         partial.rename(folder)
+
+    @property
+    def bf16(self) -> bool:
+        return uses_bf16(self.recipe.model, self.model.config)
 
     @cached_property
     def end_ids(self) -> list[int]:
@@ -141,7 +149,7 @@ class Policy:
         self, prompts: Sequence[list[int]], *, seed: int, max_tokens: int, temperature: float
     ) -> list[Sample]:
         self.require_room(max(map(len, prompts)) + max_tokens, "A prompt with max_tokens after it")
-        with torch.autocast("cuda", torch.bfloat16, enabled=uses_bf16(self.recipe.model)):
+        with torch.autocast(self.model.device.type, torch.bfloat16, self.bf16, cache_enabled=False):
             return sample(
                 self.model,
                 prompts,
@@ -150,6 +158,7 @@ class Policy:
                 seed=seed,
                 batch_size=self.recipe.decoding.sampling_batch_size,
                 temperature=temperature,
+                shortcuts=self.recipe.decoding.shortcuts,
             )
 
     def complete(
@@ -167,9 +176,22 @@ class Policy:
         return [one.token_ids for one in samples]
 
 
+def load_model(source: str, settings: Model) -> Any:
+    if (Path(source) / "adapter_config.json").is_file():
+        base = _load_weights(PeftConfig.from_pretrained(source).base_model_name_or_path, settings)
+        model = PeftModel.from_pretrained(base, source, is_trainable=True)
+    else:
+        model = _load_weights(source, settings)
+        if lora := settings.lora:
+            shape = {"r": lora.rank, "lora_alpha": lora.alpha, "target_modules": lora.targets}
+            model = get_peft_model(model, LoraConfig(task_type="CAUSAL_LM", **shape))
+    return model
+
+
 def _load_weights(name: str, settings: Model) -> Any:
+    config = _pretrained(AutoConfig, name)
     # Weights that are trained stay in fp32, or small updates would round away.
-    dtype = torch.bfloat16 if settings.lora and uses_bf16(settings) else torch.float32
+    dtype = torch.bfloat16 if settings.lora and uses_bf16(settings, config) else torch.float32
     options = {"dtype": dtype, "device_map": {"": PartialState().device}}
     if settings.quantize:
         if not find_spec("bitsandbytes"):
@@ -180,7 +202,11 @@ def _load_weights(name: str, settings: Model) -> Any:
             bnb_4bit_use_double_quant=True,
             bnb_4bit_compute_dtype=dtype,
         )
+    return _pretrained(AutoModelForCausalLM, name, **options)
+
+
+def _pretrained(kind: Any, name: str, **options: Any) -> Any:
     try:
-        return AutoModelForCausalLM.from_pretrained(name, **options)
-    except OSError as error:
+        return kind.from_pretrained(name, **options)
+    except (OSError, ValueError) as error:
         raise ValueError(f"The model {name!r} could not be loaded. {error}") from None

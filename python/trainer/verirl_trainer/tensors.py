@@ -32,10 +32,8 @@ def model_inputs(token_ids: Tensor, mask: Tensor) -> dict[str, Tensor]:
     return {"input_ids": token_ids, "attention_mask": mask, "position_ids": positions}
 
 
-def distinct_prompts(
-    prompts: Sequence[Sequence[int]], device: torch.device
-) -> tuple[list[tuple[int, ...]], Tensor]:
+def distinct_prompts(prompts: Sequence[Sequence[int]]) -> tuple[list[tuple[int, ...]], list[int]]:
     """The different prompts, and for each given one its index among them."""
     index: dict[tuple[int, ...], int] = {}
     owner = [index.setdefault(tuple(prompt), len(index)) for prompt in prompts]
-    return list(index), torch.tensor(owner, device=device)
+    return list(index), owner

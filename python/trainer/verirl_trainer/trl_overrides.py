@@ -11,15 +11,14 @@ import numpy as np
 import torch
 from accelerate.utils import gather_object
 from datasets import Dataset
-from peft import PeftModel
 from torch import Tensor
 from trl import GRPOConfig, GRPOTrainer, SFTTrainer
 from trl.trainer.utils import use_adapter
 
-from verirl_trainer import objectives, rounds, seeds
+from verirl_trainer import objectives, packing, rounds, seeds
 from verirl_trainer.batches import Pass, split_round
 from verirl_trainer.console import say
-from verirl_trainer.log_probs import completion_log_probs, why_prompts_cannot_be_shared
+from verirl_trainer.log_probs import completion_log_probs
 from verirl_trainer.policy import Policy
 from verirl_trainer.rounds import Group, Rollout
 from verirl_trainer.tasks.base import reward_columns
@@ -69,12 +68,13 @@ class RoundTrainer(_Private, GRPOTrainer):  # type: ignore[misc]
             processing_class=policy.tokenizer,
             rollout_func=self._sample,
         )
-        obstacle = why_prompts_cannot_be_shared(
-            policy.model, self.recipe.model.activation_checkpointing
-        )
-        self.shares_prompts = self.settings.shortcuts and not obstacle
-        if self.settings.shortcuts and obstacle and self.accelerator.is_main_process:
-            say(f"Each row runs its own prompt in the backward pass, because {obstacle}.")
+        obstacle = packing.why_shortcuts_do_not_fit(policy.model)
+        self.packs = self.settings.shortcuts and not obstacle
+        if self.packs:
+            for model in filter(None, [policy.model, self.ref_model]):
+                model.set_attn_implementation(packing.ATTENTION)
+        elif self.settings.shortcuts and self.accelerator.is_main_process:
+            say(f"Training takes the plain path, with padded rows, because {obstacle}.")
 
     def get_train_dataloader(self) -> Any:
         """Only counts the passes. `_draw` picks the problems, since DAPO needs more on demand."""
@@ -182,11 +182,15 @@ class RoundTrainer(_Private, GRPOTrainer):  # type: ignore[misc]
         return loss
 
     def _log_probs(self, model: Any, prompts: list[list[int]], rows: list[list[int]]) -> Tensor:
-        inner = self.accelerator.unwrap_model(model)
-        inner = inner.get_base_model() if isinstance(inner, PeftModel) else inner
         with self.accelerator.autocast():
-            backbone = inner.base_model if self.shares_prompts else None
-            return completion_log_probs(model, prompts, rows, backbone=backbone)
+            return completion_log_probs(
+                model,
+                prompts,
+                rows,
+                temperature=self.settings.temperature,
+                pack=self.packs,
+                fused_head=self.accelerator.device.type == "cuda",
+            )
 
     @torch.no_grad()
     def _reference_log_probs(self, prompts: list[list[int]], rows: list[list[int]]) -> Tensor:

@@ -32,7 +32,7 @@ def warm_up(
         }
     ).select(order)
     config = SFTConfig(
-        **training_arguments("warmup", settings, settings.batch_size, record),
+        **training_arguments("warmup", settings, settings.batch_size, policy, record),
         logging_steps=10,
         max_length=None,
         dataset_kwargs={"skip_prepare_dataset": True},
