@@ -2,9 +2,9 @@
 PYTHON ?= python3
 export VIRTUAL_ENV := $(CURDIR)/.venv
 export PATH := $(VIRTUAL_ENV)/bin:$(PATH)
-RUST_SOURCES := Cargo.toml Cargo.lock $(shell find rust -name '*.rs' -o -name Cargo.toml)
+RUST_SOURCES := Cargo.toml Cargo.lock $(shell find rust/*_core rust/bindings -name '*.rs' -o -name Cargo.toml)
 
-.PHONY: demo test lint bench bench-train install develop
+.PHONY: demo test lint bench bench-train fuzz install develop
 
 demo: install
 	.venv/bin/python examples/demo.py runs/demo
@@ -25,6 +25,15 @@ bench: develop
 
 bench-train: install
 	.venv/bin/python benches/train_step.py
+
+# Needs `cargo install cargo-fuzz --locked`. No sanitizer, so that stable Rust will do.
+FUZZ_SECONDS ?= 600
+fuzz: install
+	.venv/bin/python rust/fuzz/seed_corpus.py
+	for target in levels math; do \
+	    cargo fuzz run --fuzz-dir rust/fuzz --sanitizer none $$target -- \
+	        -max_total_time=$(FUZZ_SECONDS) -timeout=10 -max_len=1024 || exit 1; \
+	done
 
 install: .venv/.built
 

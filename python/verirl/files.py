@@ -12,6 +12,8 @@ from typing import Any, TextIO
 
 csv.field_size_limit(2**31 - 1)  # A completion may be longer than the default 128 KiB.
 
+_TABLE_ENDINGS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet")
+
 
 @contextmanager
 def open_text(path: str | Path) -> Iterator[TextIO]:
@@ -62,6 +64,10 @@ class Row:
                 f"Its columns are: {', '.join(map(repr, self.values))}."
             )
         return self.values[column]
+
+
+def is_table(path: str | Path) -> bool:
+    return Path(path).suffix.lower() in _TABLE_ENDINGS
 
 
 def read_rows(path: str | Path) -> Iterator[Row]:

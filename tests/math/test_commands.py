@@ -60,7 +60,7 @@ def test_check_takes_one_completion_with_a_gold(run):
     ("row", "message"),
     [
         ({"completion": "#### 1"}, "has no column 'gold'"),
-        ({"completion": 5, "gold": "1"}, "the completion is 5"),
+        ({"completion": 5, "gold": "1"}, "completion is 5"),
         ({"completion": "#### 1", "gold": None}, "gold answer None"),
     ],
 )

@@ -53,7 +53,7 @@ def test_grade_reads_chats_and_whole_files(run, tmp_path):
     [
         ("solve missing.txt", "missing.txt"),
         ("solve rows.jsonl", "no column 'board'"),
-        ("grade rows.jsonl", "line 1: 7 is no completion"),
+        ("grade rows.jsonl", "line 1: completion is 7"),
         ("generate --count -1", "count=-1"),
     ],
 )

@@ -96,3 +96,34 @@ def tiny_model():
         return model
 
     return build
+
+
+@pytest.fixture
+def stock(smoke_run, tmp_path, monkeypatch):
+    """A stock `GRPOTrainer` on the smoke recipe's warm-up, with 32 rows a step."""
+    from datasets import Dataset
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+    from trl import GRPOConfig, GRPOTrainer
+
+    monkeypatch.setenv("CI", "true")  # A stock trainer sends telemetry otherwise.
+
+    def build(rewards, prompt="<s>", **options):
+        tokenizer = AutoTokenizer.from_pretrained(smoke_run / "warmup", padding_side="left")
+        tokenizer.chat_template = "<s>{% for m in messages %}{{ m.content }}{% endfor %}"
+        defaults = {
+            "per_device_train_batch_size": 32,
+            "max_completion_length": 20,
+            "max_steps": 1,
+            "logging_steps": 1,
+            "use_cpu": True,
+            "bf16": False,
+            "disable_dropout": True,
+            "activation_checkpointing": False,
+            "save_strategy": "no",
+        }
+        config = GRPOConfig(str(tmp_path / "stock"), **defaults | options)
+        model = AutoModelForCausalLM.from_pretrained(smoke_run / "warmup")
+        data = Dataset.from_dict({"prompt": [prompt] * 8, "answer": [4] * 8})
+        return GRPOTrainer(model, rewards, config, data, processing_class=tokenizer)
+
+    return build

@@ -1,10 +1,13 @@
 import multiprocessing
 import os
+import resource
 import signal
+from functools import partial
 
 import pytest
 import torch
 
+from verirl.cli import main
 from verirl.runs import LOGS, Run
 from verirl_trainer.recipe_file import load_recipe
 from verirl_trainer.record import Record
@@ -44,12 +47,7 @@ def test_a_run_killed_again_and_again_ends_bit_for_bit_as_an_unbroken_one(
 ):
     recipe, out, stages = load_recipe(root / "recipes/smoke.toml"), tmp_path / "run", []
     for commits in (3, 3, 2, 2):
-        child = multiprocessing.get_context("fork").Process(
-            target=train_until_killed, args=(recipe, out, commits)
-        )
-        child.start()
-        child.join(300)
-        assert child.exitcode == -signal.SIGKILL
+        assert in_a_child(partial(train_until_killed, recipe, out, commits)) == -signal.SIGKILL
         stages.append(Record(out, recipe).progress.checkpoint)
     assert [stage and stage.partition("/")[2] for stage in stages] == [
         "warmup/checkpoint-50",
@@ -58,6 +56,52 @@ def test_a_run_killed_again_and_again_ends_bit_for_bit_as_an_unbroken_one(
         "grpo/checkpoint-16",
     ]
     train(recipe, out)
+    torch.testing.assert_close(weights(out / "model"), weights(smoke_run / "model"), rtol=0, atol=0)
+    assert logs(out) == logs(smoke_run)
+
+
+def in_a_child(job):
+    child = multiprocessing.get_context("fork").Process(target=job)
+    child.start()
+    child.join(300)
+    return child.exitcode
+
+
+def test_sigterm_and_a_full_disk_leave_a_run_that_ends_as_an_unbroken_one(
+    root, smoke_run, tmp_path, weights, capfd
+):
+    out = tmp_path / "run"
+    command = ["train", str(root / "recipes/smoke.toml"), "--out", str(out)]
+    record = Record(out, load_recipe(root / "recipes/smoke.toml"))
+
+    def terminated_after(phase, step):
+        append = Record.append
+
+        def signalling(self, log, rows):
+            if log == "metrics" and (rows[0]["phase"], rows[0]["step"]) == (phase, step):
+                os.kill(os.getpid(), signal.SIGTERM)
+            append(self, log, rows)
+
+        Record.append = signalling
+        main(command)
+
+    def with_room_for(size):
+        # Past this limit a write fails in the middle, as it does on a full disk.
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+        raise SystemExit(main(command))
+
+    assert in_a_child(lambda: terminated_after("warmup", 110)) == 143
+    assert record.progress.checkpoint == "checkpoints/warmup/checkpoint-120"
+    assert in_a_child(lambda: terminated_after("grpo", 3)) == 143
+    assert record.progress.checkpoint == "checkpoints/grpo/checkpoint-4"
+    model, rollouts = out / "warmup/model.safetensors", out / "rollouts.jsonl"
+    # The disk fills up in a log, in the weights, and in the optimiser's state.
+    for size in (rollouts.stat().st_size + 99, model.stat().st_size - 9, model.stat().st_size + 9):
+        capfd.readouterr()
+        assert in_a_child(lambda size=size: with_room_for(size)) == 2
+        assert "goes on from the last whole checkpoint" in capfd.readouterr().err
+        assert record.progress.checkpoint == "checkpoints/grpo/checkpoint-4"
+    assert main(command) == 0
     torch.testing.assert_close(weights(out / "model"), weights(smoke_run / "model"), rtol=0, atol=0)
     assert logs(out) == logs(smoke_run)
 

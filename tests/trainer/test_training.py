@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 
 import pytest
 import torch
@@ -9,11 +7,9 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from verirl import diversity, sokoban
 from verirl.cli import main
 from verirl.runs import Run
-from verirl_trainer.alarms import RoundWatcher
-from verirl_trainer.policy import Policy
+from verirl_trainer.alarms import RoundAlarms
 from verirl_trainer.recipe_file import load_recipe
 from verirl_trainer.record import Record
-from verirl_trainer.seeds import derive
 from verirl_trainer.trained import TrainedRun
 from verirl_trainer.training import train
 
@@ -142,9 +138,9 @@ def test_a_run_without_reward_says_so_and_why(run_smoke, capsys, override, reaso
 def test_drift_is_an_alarm_only_while_accuracy_falls(root, tmp_path, lines, accuracy, alarm):
     record = Record(tmp_path, load_recipe(root / "recipes/math/tiny.toml"))
     with record.opened():
-        watcher, state = RoundWatcher(record), type("State", (), {"global_step": 1})
+        alarms = RoundAlarms(record)
         for row in [(0.5, 3)] * 25 + [(accuracy, lines)] * 25:
-            watcher.on_log(None, state, None, {"reward": row[0], "drift/equation_lines": row[1]})
+            alarms.observe(1, {"reward": row[0], "drift/equation_lines": row[1]}, list)
     assert ("drift" in events(tmp_path)) == alarm
 
 
@@ -180,47 +176,20 @@ def test_a_users_own_task_trains(root, tmp_path, monkeypatch):
     assert len(TrainedRun(run).evaluate(count=5)) == 5
 
 
-def test_two_processes_make_the_update_that_one_makes_of_their_rollouts(
-    root, warm_start, run_smoke, tmp_path, monkeypatch
-):
-    # Three groups a step, so that one of them spans both ranks.
-    overrides = [
-        "grpo.groups=3",
-        "grpo.group_size=16",
-        "grpo.updates=1",
-        "grpo.epochs=2",
-        "snapshots.samples=16",
-    ]
-    launch = [
-        "-m",
-        "torch.distributed.run",
-        "--nproc-per-node=2",
-        "--master-addr=127.0.0.1",
-        "--master-port=29641",
-    ]
-    command = ["-m", "verirl", "train", root / "recipes/smoke.toml", "--out", tmp_path / "two"]
-    subprocess.run(
-        [sys.executable, *launch, *command, *warm_start, *overrides], check=True, timeout=400
-    )
+@pytest.mark.parametrize("service", ["tensorboard", "wandb"])
+def test_metrics_reach_other_services(run_smoke, tmp_path, monkeypatch, service):
+    monkeypatch.setenv("WANDB_MODE", "offline")
+    monkeypatch.setenv("WANDB_ERROR_REPORTING", "false")
+    monkeypatch.setenv("WANDB_DIR", str(tmp_path))
+    run = run_smoke(f'report_to=["{service}"]')
+    if service == "wandb":
+        import wandb
 
-    sample, seeds = Policy.sample, {derive(0, "rollouts", step, 0, 0): step for step in (0, 2)}
+        logged = wandb.run.summary["train/sokoban/hit"]
+        wandb.finish()
+    else:
+        from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-    def as_two_ranks(policy, prompts, *, seed, **options):
-        if seed not in seeds:
-            return sample(policy, prompts, seed=seed, **options)
-        halves = (derive(0, "rollouts", seeds[seed], 0, rank) for rank in (0, 1))
-        return [
-            one for half in halves for one in sample(policy, prompts[:24], seed=half, **options)
-        ]
-
-    monkeypatch.setattr(Policy, "sample", as_two_ranks)
-    one, two = run_smoke(*overrides), tmp_path / "two"
-    assert column(two, "rollouts", "completion") == column(one, "rollouts", "completion")
-    assert column(two, "snapshots", "samples") == column(one, "snapshots", "samples")
-    for log, name in [
-        ("rollouts", "advantage"),
-        ("metrics", "grad_norm"),
-        ("metrics", "sokoban/hit"),
-    ]:
-        assert column(two, log, name) == pytest.approx(column(one, log, name), rel=1e-3, abs=1e-5)
-    assert max(column(one, "metrics", "grad_norm")) > 0
+        [file] = run.rglob("events.out.tfevents.*")
+        logged = EventAccumulator(str(file)).Reload().Scalars("train/sokoban/hit")[-1].value
+    assert logged == pytest.approx(column(run, "metrics", "sokoban/hit")[-1])

@@ -3,9 +3,6 @@
 import numpy as np
 import pytest
 import torch
-from datasets import Dataset
-from transformers import AutoModelForCausalLM, AutoTokenizer
-from trl import GRPOConfig, GRPOTrainer
 
 from verirl import advantages, sokoban
 from verirl.rewards import AnswerReward, ProcessReward, SokobanReward
@@ -19,33 +16,6 @@ from verirl_trainer.trl_overrides import RoundTrainer
 
 RULES = sokoban.Rules(height=6, width=6, boxes=1, min_pushes=2, max_pushes=8)
 ROWS = 32
-
-
-@pytest.fixture
-def stock(smoke_run, tmp_path, monkeypatch):
-    monkeypatch.setenv("CI", "true")  # A stock trainer sends telemetry otherwise.
-
-    def build(rewards, prompt="<s>", **options):
-        tokenizer = AutoTokenizer.from_pretrained(smoke_run / "warmup", padding_side="left")
-        tokenizer.chat_template = "<s>{% for m in messages %}{{ m.content }}{% endfor %}"
-        config = GRPOConfig(
-            str(tmp_path / "stock"),
-            per_device_train_batch_size=ROWS,
-            max_completion_length=20,
-            max_steps=1,
-            logging_steps=1,
-            use_cpu=True,
-            bf16=False,
-            disable_dropout=True,
-            activation_checkpointing=False,
-            save_strategy="no",
-            **options,
-        )
-        model = AutoModelForCausalLM.from_pretrained(smoke_run / "warmup")
-        data = Dataset.from_dict({"prompt": [prompt] * 4, "answer": [4] * 4})
-        return GRPOTrainer(model, rewards, config, data, processing_class=tokenizer)
-
-    return build
 
 
 @pytest.mark.parametrize("prompt", ["<s>", [{"role": "user", "content": ""}]])

@@ -49,7 +49,7 @@ def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
         return nn.functional.linear(inputs, weight, bias)
     if not torch.is_grad_enabled():
         return _product(inputs, weight, bias)
-    result: Tensor = _OneDnnLinear.apply(inputs, weight, bias)  # type: ignore[no-untyped-call]
+    result: Tensor = _OneDnnLinear.apply(inputs, weight, bias)
     return result
 
 

@@ -76,6 +76,8 @@ def _last_log_probs(
     size = max(LOGITS_AT_ONCE // logits.shape[1], 1)
     losses = [
         cross_entropy(part.float() / temperature, wanted, reduction="none")
-        for part, wanted in zip(logits.split(size), labels.flatten().split(size), strict=True)
+        for part, wanted in zip(
+            logits.split(size), torch.split(labels.flatten(), size), strict=True
+        )
     ]
     return -torch.cat(losses).view_as(labels)

@@ -20,7 +20,7 @@ from verirl_trainer.tensors import distinct_prompts, pad
 ATTENTION = "verirl_sdpa"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Packing:
     """First the distinct prompts without their last tokens; then each row's own tokens."""
 
@@ -56,7 +56,7 @@ class Packing:
     def spread(self, states: Tensor) -> Tensor:
         """(1, heads, tokens, width) -> (rows, heads, longest row, width)."""
         by_token = states[0].transpose(0, 1).index_select(0, self.rows.flatten())
-        return by_token.unflatten(0, self.rows.shape).transpose(1, 2)
+        return by_token.view(*self.rows.shape, *by_token.shape[1:]).transpose(1, 2)
 
 
 def _attention(

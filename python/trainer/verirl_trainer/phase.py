@@ -10,9 +10,12 @@ from rich.progress import MofNCompleteColumn, Progress, TextColumn
 from transformers import PrinterCallback, TrainerCallback
 
 from verirl_trainer.console import console
+from verirl_trainer.journal import finite
 from verirl_trainer.policy import Policy
 from verirl_trainer.recipe import Phase
-from verirl_trainer.record import Record, finite
+from verirl_trainer.record import Record
+from verirl_trainer.sharding import GatherWeights
+from verirl_trainer.stopping import StopRequest
 
 PhaseName = Literal["warmup", "grpo"]
 # TRL's figures that ours replace, or that describe the trainer and not the run.
@@ -53,6 +56,7 @@ def training_arguments(
         "lr_scheduler_kwargs": {"num_decay_steps": decay, "decay_type": "linear"},
         "bf16": policy.bf16,
         "activation_checkpointing": recipe.model.activation_checkpointing,
+        "fsdp": recipe.model.fsdp or None,
         "use_cpu": PartialState().device.type == "cpu",
         "dataloader_pin_memory": False,
         "ddp_find_unused_parameters": False,
@@ -66,9 +70,10 @@ def training_arguments(
 class PhaseCallback(TrainerCallback):  # type: ignore[misc]
     """Shows and records a phase. Checkpoints fall only on multiples of `stride` steps."""
 
-    def __init__(self, name: PhaseName, phase: Phase, record: Record, stride: int = 1) -> None:
-        self.name, self.phase, self.record = name, phase, record
+    def __init__(self, name: PhaseName, phase: Phase, record: Record, stride: int) -> None:
+        self.name, self.stride, self.record = name, stride, record
         self.checkpoint_every = -(-phase.checkpoint_every // stride) * stride
+        self.stop, self.stopping = StopRequest(), False
         figure = TextColumn("{task.fields[figure]}")
         columns = (*Progress.get_default_columns(), MofNCompleteColumn(), figure)
         self.bar = Progress(*columns, console=console, disable=not record.writer)
@@ -76,23 +81,26 @@ class PhaseCallback(TrainerCallback):  # type: ignore[misc]
         self.shown = "loss" if name == "warmup" else "reward"
         self.after_commit: Callable[[], None] = lambda: None
 
-    def run(self, trainer: Any, policy: Policy) -> None:
+    def run(self, trainer: Any, policy: Policy, *callbacks: Any) -> None:
         """Train to the end of the phase, from its last checkpoint if it has one."""
         trainer.remove_callback(PrinterCallback)
-        trainer.add_callback(self)
+        gathering = [GatherWeights(policy.model)] if self.record.recipe.model.fsdp else []
+        for callback in (*gathering, *callbacks, self):
+            trainer.add_callback(callback)
         for weight in policy.model.parameters():
             if weight.requires_grad and weight.dtype != torch.float32:
                 # TRL casts a quantized model's adapters to bf16, where small updates round away.
                 weight.data = weight.data.float()
         checkpoint = self.record.progress.checkpoint
-        with self.bar:
+        with self.bar, self.stop.listening():
             trainer.train(checkpoint and str(self.record.folder / checkpoint))
 
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         self.bar.update(self.row, completed=state.global_step)
         due, last = state.global_step % self.checkpoint_every == 0, control.should_training_stop
-        control.should_save = due and not last
-        control.should_log |= due or last  # A checkpoint holds no sums over unlogged steps.
+        self.stopping = state.global_step % self.stride == 0 and self.stop.is_made()
+        control.should_save = (due or self.stopping) and not last
+        control.should_log |= last
 
     def on_log(self, args: Any, state: Any, control: Any, logs: dict[str, Any], **_: Any) -> None:
         state.log_history.clear()  # It would grow without bound, and so would each checkpoint.
@@ -109,3 +117,5 @@ class PhaseCallback(TrainerCallback):  # type: ignore[misc]
         PartialState().wait_for_everyone()
         self.record.commit(self.name, Path(args.output_dir, f"checkpoint-{state.global_step}"))
         self.after_commit()
+        if self.stopping:
+            self.stop.leave(f"{self.name} step {state.global_step}")

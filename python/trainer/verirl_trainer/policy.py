@@ -1,5 +1,6 @@
 """A causal language model with its tokenizer: loading, prompting, sampling and saving."""
 
+import copy
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ from verirl_trainer import scratch
 from verirl_trainer.linear import use_fastest_products
 from verirl_trainer.recipe import Model, Recipe
 from verirl_trainer.sampling import Sample, sample
+from verirl_trainer.stopping import saving
 from verirl_trainer.tasks import Problem
 
 # Room in a scratch model's context for prompts longer than any that it has seen.
@@ -92,10 +94,15 @@ class Policy:
         """Write a folder that plain transformers or peft loads. It appears whole or not at all."""
         partial = folder.with_suffix(".partial")
         adapters = {"selected_adapters": ["default"]} if isinstance(self.model, PeftModel) else {}
-        self.model.save_pretrained(partial, **adapters)
-        self.tokenizer.save_pretrained(partial)
+        with saving(folder):
+            self.model.save_pretrained(partial, **adapters)
+            self.tokenizer.save_pretrained(partial)
         shutil.rmtree(folder, ignore_errors=True)
         partial.rename(folder)
+
+    def to_train(self) -> Any:
+        """FSDP takes a model apart, so it gets a copy, and this one stays whole for sampling."""
+        return copy.deepcopy(self.model) if self.recipe.model.fsdp else self.model
 
     @property
     def bf16(self) -> bool:

@@ -52,11 +52,15 @@ class Model(Settings):
     quantize: bool = False
     precision: Literal["mixed", "fp32"] = "mixed"
     activation_checkpointing: bool = False
+    fsdp: bool = False
+    """Shard the trained weights, their gradients and the optimiser's state among the processes."""
 
     @model_validator(mode="after")
     def _adapters_need_a_base(self) -> Self:
         if self.lora and not self.name:
             raise ValueError("lora would adapt frozen random weights. Set model.name too.")
+        if self.fsdp and self.lora:
+            raise ValueError("fsdp saves nothing when only adapters are trained. Remove one.")
         if self.quantize and not self.lora:
             raise ValueError("quantized weights cannot be trained. Add a [model.lora] table.")
         return self
@@ -117,6 +121,15 @@ class TokenCredit(Settings):
     form: CreditForm = "centred"
 
 
+class Vllm(Settings):
+    server: str | None = None
+    """A running server's URL. Without it, each process has an engine of its own."""
+    memory_share: Share = 0.3
+    """Of a GPU, for such an engine."""
+    context: PositiveInt | None = None
+    """Its longest prompt with completion, in tokens; by default the model's."""
+
+
 class Grpo(Phase):
     groups: PositiveInt = 16
     group_size: int = 8
@@ -134,6 +147,7 @@ class Grpo(Phase):
     token_credit: TokenCredit | None = None
     keep_rollouts_every: PositiveInt = 1
     shortcuts: bool = True
+    vllm: Vllm | None = None
 
     @property
     def steps_per_round(self) -> int:

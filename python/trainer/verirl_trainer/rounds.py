@@ -10,8 +10,8 @@ import numpy as np
 from verirl import advantages, washout
 from verirl.advantages import Floats
 from verirl_trainer import seeds
+from verirl_trainer.journal import finite
 from verirl_trainer.recipe import Dapo, Grpo, Recipe
-from verirl_trainer.record import finite
 from verirl_trainer.tasks import Problem
 from verirl_trainer.variety import Memory
 
@@ -24,6 +24,7 @@ class Rollout:
     prompt_ids: list[int]
     token_ids: list[int]
     log_probs: list[float]
+    """NaN where vLLM gave none."""
     text: str
     truncated: bool
     rewards: dict[str, float] = field(default_factory=dict)
@@ -59,10 +60,12 @@ def _is_mixed(group: Group) -> bool:
 
 
 def _mean_outcome(groups: list[Group]) -> float:
-    return _mean(np.array([rollout.rewards["outcome"] for group in groups for rollout in group]))
+    return mean_score(
+        np.array([rollout.rewards["outcome"] for group in groups for rollout in group])
+    )
 
 
-def _mean(values: Floats) -> float:
+def mean_score(values: Floats) -> float:
     scored = values[~np.isnan(values)]
     return float(scored.mean()) if scored.size else float("nan")
 
@@ -83,7 +86,7 @@ def assign_advantages(
     weights = {name: part.weight for name, part in recipe.task.rewards().items()}
     parts = {name: np.array([r.rewards[name] for r in rollouts], np.float64) for name in weights}
     lengths = np.array([len(rollout.token_ids) for rollout in rollouts], np.float64)
-    surprise = np.array([-sum(rollout.log_probs) for rollout in rollouts])
+    surprise = np.array([-sum(x for x in r.log_probs if x == x) for r in rollouts])
 
     if settings.shuffle_process:
         rng = seeds.generator(recipe.seed, "shuffle", step)
@@ -112,7 +115,7 @@ def assign_advantages(
         rollout.token_advantages = advantage + credit[row, : len(rollout.token_ids)]
 
     figures: dict[str, float | None] = {
-        **{f"rewards/{name}": _mean(values) for name, values in parts.items()},
+        **{f"rewards/{name}": mean_score(values) for name, values in parts.items()},
         **{
             f"shaping_size/{name}": float(np.abs(values).mean()) for name, values in shaping.items()
         },
@@ -147,12 +150,12 @@ def _token_credit(
 def rollout_rows(groups: list[Group], step: int) -> Iterator[dict[str, Any]]:
     """The round as rows of rollouts.jsonl."""
     for number, group in enumerate(groups):
-        for rollout in group:
-            yield {
-                "step": step,
-                "group": number,
-                "prompt": rollout.problem["prompt"],
-                "completion": rollout.text,
-                "rewards": finite(rollout.rewards),
-                "advantage": rollout.advantage,
-            }
+        for x in group:
+            yield rollout_row(step, number, x.problem["prompt"], x.text, x.rewards, x.advantage)
+
+
+def rollout_row(
+    step: int, group: int, prompt: Any, text: str, rewards: dict[str, float], advantage: float
+) -> dict[str, Any]:
+    row = {"step": step, "group": group, "prompt": prompt, "completion": text}
+    return row | {"rewards": finite(rewards), "advantage": advantage}

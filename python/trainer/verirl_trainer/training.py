@@ -4,14 +4,15 @@ import gc
 import os
 import shutil
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 
-from verirl.runs import Run
 from verirl_trainer import seeds
 from verirl_trainer.console import say
 from verirl_trainer.libraries import load_libraries
 from verirl_trainer.recipe import Recipe
 from verirl_trainer.record import Record
+from verirl_trainer.stopping import explaining_a_full_disk
 
 
 def train(recipe: Recipe, out: str | Path) -> Path:
@@ -23,10 +24,26 @@ def train(recipe: Recipe, out: str | Path) -> Path:
         return record.folder
     if recipe.grpo and recipe.grpo.steps_per_round == 1:
         say("With updates = 1 and epochs = 1 every step is on-policy, so no clip or mask can act.")
+    _refuse_missing_means(recipe)
     examples = _read_data(recipe)
     load_libraries()
-    _run_stages(record, examples)
+    with explaining_a_full_disk(record.folder):
+        _run_stages(record, examples)
     return record.folder
+
+
+def _refuse_missing_means(recipe: Recipe) -> None:
+    needs = {"vllm": bool(recipe.decoding.vllm)}
+    needs |= {name: name in recipe.report_to for name in ("tensorboard", "wandb")}
+    for package, needed in needs.items():
+        if needed and not find_spec(package):
+            pin = "'vllm>=0.23,<0.36'" if package == "vllm" else package
+            raise ValueError(f"The recipe needs {package}. Install it with: pip install {pin}")
+    if recipe.model.fsdp and "WORLD_SIZE" not in os.environ:
+        raise ValueError(
+            "model.fsdp needs several processes. Start them with "
+            "torchrun --nproc-per-node N -m verirl train ..."
+        )
 
 
 def _read_data(recipe: Recipe) -> list[tuple[str, str]]:
@@ -85,7 +102,7 @@ def _run_stages(record: Record, examples: Sequence[tuple[str, str]]) -> None:
 
 
 def _finish(record: Record) -> None:
-    steps = (row["step"] for row in Run(record.folder).rows("metrics") if row["phase"] == "grpo")
+    steps = (row["step"] for row in record.rows("metrics") if row["phase"] == "grpo")
     record.announce_once(max(steps, default=0), "finished", "Finished. The policy is in model/.")
     checkpoint = record.progress.checkpoint
     record.commit("finished", record.folder / checkpoint if checkpoint else None)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -15,17 +15,26 @@ from torch import Tensor
 from trl import GRPOConfig, GRPOTrainer, SFTTrainer
 from trl.trainer.utils import use_adapter
 
-from verirl_trainer import objectives, packing, rounds, seeds
+from verirl_trainer import objectives, packing, rounds, seeds, vllm_sampling
 from verirl_trainer.batches import Pass, split_round
 from verirl_trainer.console import say
 from verirl_trainer.log_probs import completion_log_probs
 from verirl_trainer.policy import Policy
 from verirl_trainer.rounds import Group, Rollout
+from verirl_trainer.stopping import saving
 from verirl_trainer.tasks.base import reward_columns
 from verirl_trainer.tensors import pad
 from verirl_trainer.variety import Memory
 
 os.environ.setdefault("TRL_EXPERIMENTAL_SILENCE", "1")  # `rollout_func` is marked experimental.
+
+
+class StockRound(NamedTuple):
+    prompts: list[Any]
+    completions: list[Any]
+    advantages: list[float]
+    rewards: list[list[float]]
+    """For each reward function, unweighted."""
 
 
 class _Private:
@@ -34,6 +43,10 @@ class _Private:
 
     def create_model_card(self, *args: Any, **kwargs: Any) -> None:
         """TRL would write a card with every checkpoint."""
+
+    def _save_checkpoint(self: Any, *args: Any, **kwargs: Any) -> None:
+        with saving(self.args.output_dir):
+            super()._save_checkpoint(*args, **kwargs)  # type: ignore[misc]
 
 
 class WarmupTrainer(_Private, SFTTrainer):  # type: ignore[misc]
@@ -61,7 +74,7 @@ class RoundTrainer(_Private, GRPOTrainer):  # type: ignore[misc]
         self.sums: defaultdict[str, float] = defaultdict(float)
         self.sampling_seed = 0
         super().__init__(
-            policy.model,
+            policy.to_train(),
             reward_funcs=[part.function for part in self.parts.values()],
             args=config,
             train_dataset=Dataset.from_dict({"prompt": [""]}),
@@ -71,7 +84,7 @@ class RoundTrainer(_Private, GRPOTrainer):  # type: ignore[misc]
         obstacle = packing.why_shortcuts_do_not_fit(policy.model)
         self.packs = self.settings.shortcuts and not obstacle
         if self.packs:
-            for model in filter(None, [policy.model, self.ref_model]):
+            for model in filter(None, [self.model, self.ref_model]):
                 model.set_attn_implementation(packing.ATTENTION)
         elif self.settings.shortcuts and self.accelerator.is_main_process:
             say(f"Training takes the plain path, with padded rows, because {obstacle}.")
@@ -83,12 +96,15 @@ class RoundTrainer(_Private, GRPOTrainer):  # type: ignore[misc]
 
     def _sample(self, prompts: list[str], _: Any) -> dict[str, Any]:
         prompt_ids = self.policy.encode(prompts)
-        samples = self.policy.sample(
-            prompt_ids,
-            seed=self.sampling_seed,
-            max_tokens=self.settings.max_tokens,
-            temperature=self.settings.temperature,
-        )
+        if self.settings.vllm:
+            samples = vllm_sampling.sample(self.vllm_generation, prompt_ids, self.sampling_seed)
+        else:
+            samples = self.policy.sample(
+                prompt_ids,
+                seed=self.sampling_seed,
+                max_tokens=self.settings.max_tokens,
+                temperature=self.settings.temperature,
+            )
         return {
             "prompt_ids": prompt_ids,
             "completion_ids": [one.token_ids for one in samples],
@@ -210,6 +226,8 @@ class RoundTrainer(_Private, GRPOTrainer):  # type: ignore[misc]
                 return torch.zeros((), device=device, requires_grad=True)
             # Other processes wait for our gradients, and Adam must see zeros, not None.
             token = self.policy.end_ids[:1]
+            if self.settings.beta:  # A sharded reference waits for every process too.
+                self._reference_log_probs([token], [token])
             return 0 * self._log_probs(model, [token], [token]).sum()
         prompts = [rollout.prompt_ids for rollout in batch.rollouts]
         rows = [rollout.token_ids for rollout in batch.rollouts]
@@ -217,6 +235,7 @@ class RoundTrainer(_Private, GRPOTrainer):  # type: ignore[misc]
         advantages, _ = pad([r.token_advantages for r in batch.rollouts], device, dtype=np.float32)
         reference = self._reference_log_probs(prompts, rows) if self.settings.beta else None
         log_probs = self._log_probs(model, prompts, rows)
+        sampled = torch.where(sampled.isnan(), log_probs.detach(), sampled)
         loss, blocked = objectives.policy_loss(
             self.settings.objective, log_probs, sampled, advantages
         )
@@ -229,3 +248,18 @@ class RoundTrainer(_Private, GRPOTrainer):  # type: ignore[misc]
         weights = torch.tensor(batch.weights, device=device)[:, None]
         total: Tensor = (loss * mask * weights).sum() * processes
         return total
+
+
+def watch_rounds(trainer: Any, on_round: Callable[[StockRound], None]) -> None:
+    """Have a stock trainer hand over each round that it trains on, with the rows of all ranks."""
+    generate_and_score = trainer._generate_and_score_completions
+
+    def watched(*args: Any, **kwargs: Any) -> Any:
+        batch, logs = generate_and_score(*args, **kwargs), trainer._logs
+        if trainer.model.training:
+            prompts, texts, advantages = (logs[x] for x in ("prompt", "completion", "advantages"))
+            rewards = [list(logs["rewards"][name]) for name in trainer.reward_func_names]
+            on_round(StockRound(list(prompts), list(texts), list(advantages), rewards))
+        return batch
+
+    trainer._generate_and_score_completions = watched

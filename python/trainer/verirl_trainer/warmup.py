@@ -13,6 +13,9 @@ from verirl_trainer.record import Record
 from verirl_trainer.seeds import shuffled_indices
 from verirl_trainer.trl_overrides import WarmupTrainer
 
+# Checkpoints fall only on logged steps, since they hold no sums over unlogged ones.
+LOGGED_EVERY = 10
+
 
 def warm_up(
     policy: Policy, settings: Warmup, examples: Sequence[tuple[str, str]], record: Record
@@ -33,11 +36,11 @@ def warm_up(
     ).select(order)
     config = SFTConfig(
         **training_arguments("warmup", settings, settings.batch_size, policy, record),
-        logging_steps=10,
+        logging_steps=LOGGED_EVERY,
         max_length=None,
         dataset_kwargs={"skip_prepare_dataset": True},
     )
     trainer = WarmupTrainer(
-        policy.model, args=config, train_dataset=dataset, processing_class=policy.tokenizer
+        policy.to_train(), args=config, train_dataset=dataset, processing_class=policy.tokenizer
     )
-    PhaseCallback("warmup", settings, record).run(trainer, policy)
+    PhaseCallback("warmup", settings, record, LOGGED_EVERY).run(trainer, policy)

@@ -7,8 +7,8 @@ import numpy as np
 from verirl import answers, rewards, trace
 from verirl.advantages import Floats
 from verirl.audit.columns import Columns, lacking, stored_score
-from verirl.diversity.text import row_text
 from verirl.files import Row
+from verirl.rewards.base import row_text
 
 _CHUNK = 2048  # Texts held at a time.
 

@@ -8,11 +8,9 @@ from tyro.conf import OmitArgPrefixes, Positional
 from verirl import sokoban
 from verirl.cli.output import print_json_lines, print_table
 from verirl.diversity import BoardVariety, TextVariety, measure, measure_text
-from verirl.diversity.text import row_text
-from verirl.files import read_rows
+from verirl.files import is_table, read_rows
+from verirl.rewards.base import row_text
 from verirl.sokoban.rules import DEFAULT_RULES
-
-_TABLES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet")
 
 
 def diversity(
@@ -61,7 +59,7 @@ def diversity(
 
 
 def _read(file: Path, column: str | None) -> list[str]:
-    if not (column or str(file) == "-" or file.suffix.lower() in _TABLES):
+    if not (column or str(file) == "-" or is_table(file)):
         return [level.board for level in sokoban.iter_levels(file)]
     names = [column] if column else ["completion", "board"]
     completions = [row_text(row, *names) for row in read_rows(file)]

@@ -2,37 +2,32 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import asdict
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from tyro.conf import Positional
 
 from verirl import answers, trace
-from verirl.cli.output import print_json_lines, print_table, printable
-from verirl.files import Row, read_rows, read_text
-from verirl.rewards.base import completion_text
+from verirl.cli.output import batches, print_json_lines, print_table, printable
+from verirl.files import Row, is_table, read_rows, read_text
+from verirl.rewards.base import row_text
 
-TABLE_ENDINGS = (".jsonl", ".ndjson", ".csv", ".tsv", ".parquet")
 TEXT_COLUMNS = ("completion", "trace", "solution", "response", "output", "text")
 GOLD_COLUMNS = ("gold", "answer", "ground_truth")
 # Characters of a line that are shown on each side of the start of its bad part.
 EXCERPT = 70
 
 
-def _is_table(path: str) -> bool:
-    return Path(path).suffix.lower() in TABLE_ENDINGS
-
-
-def _completion(row: Row, column: str | None) -> str:
-    value = row.value(*([column] if column else TEXT_COLUMNS))
-    is_chat = isinstance(value, list) and all(isinstance(message, dict) for message in value)
-    if not isinstance(value, str) and not is_chat:
-        raise ValueError(
-            f"{row.place}: the completion is {value!r:.60}. Give text, or a list of chat messages."
-        )
-    return completion_text(value)
+def _texts(
+    files: Iterable[str], column: str | None, all_tables: bool
+) -> Iterator[tuple[str, str, Row | None]]:
+    """Each text with its place, and its row if it is from a table."""
+    for path in files:
+        if all_tables or column or is_table(path):
+            names = [column] if column else TEXT_COLUMNS
+            yield from ((row.place, row_text(row, *names), row) for row in read_rows(path))
+        else:
+            yield path, read_text(path), None
 
 
 def _gold(row: Row, column: str | None) -> str:
@@ -101,24 +96,19 @@ def lint(
         json: Print one JSON object for each text.
         threads: How many threads to use; by default one for each core.
     """
-    places, texts = [], []
-    for path in files:
-        if column or _is_table(path):
-            for row in read_rows(path):
-                places.append(row.place)
-                texts.append(_completion(row, column))
-        else:
-            places.append(path)
-            texts.append(read_text(path))
-    reports = trace.lint_many(texts, style=style, threads=threads)
-    if json:
-        print_json_lines(map(_as_json, places, reports))
-    else:
+    valid = total = 0
+    for batch in batches(_texts(files, column, all_tables=False)):
+        places, texts, _ = zip(*batch, strict=True)
+        reports = trace.lint_many(texts, style=style, threads=threads)
+        valid, total = valid + sum(report.valid for report in reports), total + len(reports)
+        if json:
+            print_json_lines(map(_as_json, places, reports))
+            continue
         for place, text, report in zip(places, texts, reports, strict=True):
             print(*map(printable, _describe(place, text, report, every_line)), sep="\n")
-        if len(reports) != 1:
-            print(f"{sum(report.valid for report in reports)} of {len(reports)} valid")
-    if strict and not all(report.valid for report in reports):
+    if not json and total != 1:
+        print(f"{valid} of {total} valid")
+    if strict and valid < total:
         sys.exit(1)
 
 
@@ -147,27 +137,26 @@ def check(
         json: Print one JSON object for each completion.
         threads: How many threads to use; by default one for each core.
     """
-    places, texts, golds = [], [], []
-    for path in files:
-        if gold is not None and not column and not _is_table(path):
-            places.append(path)
-            texts.append(read_text(path))
-            golds.append(gold)
-            continue
-        for row in read_rows(path):
-            places.append(row.place)
-            texts.append(_completion(row, column))
-            golds.append(_gold(row, gold_column) if gold is None else gold)
-    results = answers.check_many(texts, golds, threads=threads)
-    rows = zip(places, results, golds, strict=True)
+    counts: Counter[answers.Status] = Counter()
+
+    def checked() -> Iterator[tuple[str, answers.Result, str]]:
+        for batch in batches(_texts(files, column, all_tables=gold is None)):
+            places, texts, rows = zip(*batch, strict=True)
+            golds = [_gold(row, gold_column) if gold is None else gold for row in rows]
+            results = answers.check_many(texts, golds, threads=threads)
+            counts.update(result.status for result in results)
+            yield from zip(places, results, golds, strict=True)
+
     if json:
-        print_json_lines({"source": p, **asdict(result), "gold": g} for p, result, g in rows)
+        print_json_lines(
+            {"source": p, "status": r.status, "reason": r.reason, "answer": r.answer, "gold": g}
+            for p, r, g in checked()
+        )
     else:
         print_table(
             ["source", "status", "answer", "gold", "reason"],
-            ([p, r.status, _cell(r.answer), _cell(g), r.reason] for p, r, g in rows),
+            ([p, r.status, _cell(r.answer), _cell(g), r.reason] for p, r, g in checked()),
         )
-        counts = Counter(result.status for result in results)
         print(", ".join(f"{counts[status]} {status}" for status in reversed(answers.Status)))
-    if strict and not all(results):
+    if strict and counts[answers.Status.RIGHT] < counts.total():
         sys.exit(1)

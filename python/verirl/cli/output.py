@@ -3,11 +3,21 @@
 import json
 import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from typing import Any, TypeVar
 
 # Control characters could move the cursor or retitle the terminal; surrogates cannot be encoded.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+BATCH = 8192
+_Item = TypeVar("_Item")
+
+
+def batches(items: Iterable[_Item]) -> Iterator[list[_Item]]:
+    """Commands work through a file in batches, and print as they go."""
+    rest = iter(items)
+    while batch := list(islice(rest, BATCH)):
+        yield batch
 
 
 def printable(text: str) -> str:
@@ -20,8 +30,10 @@ def print_json_lines(rows: Iterable[Mapping[str, Any]]) -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Aligned columns. Plain padding, since a file may hold a million rows."""
-    cells = [list(header)]
-    cells += (["-" if cell is None else printable(str(cell)) for cell in row] for row in rows)
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    sys.stdout.writelines("  ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in cells)
+    """Columns aligned within each batch. Plain padding, since a file may hold a million rows."""
+    widths = [0] * len(header)
+    texts = (["-" if cell is None else printable(str(cell)) for cell in row] for row in rows)
+    for cells in batches(chain([list(header)], texts)):
+        columns = zip(widths, *cells, strict=True)
+        widths = [max(width, *map(len, column)) for width, *column in columns]
+        sys.stdout.writelines("  ".join(map(str.ljust, x, widths)).rstrip() + "\n" for x in cells)

@@ -3,20 +3,17 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import tyro
 
 from verirl import sokoban
-from verirl.cli.output import print_json_lines, print_table
-from verirl.files import Row, read_rows, read_text
-from verirl.rewards.base import completion_text
+from verirl.cli.output import BATCH, batches, print_json_lines, print_table
+from verirl.files import read_rows, read_text
+from verirl.rewards.base import row_text
 from verirl.sokoban.rules import DEFAULT_RULES, check_whole
 
-_BATCH = 8192
-_Item = TypeVar("_Item")
 _RuleOptions = Annotated[sokoban.Rules, tyro.conf.arg(name="")]
 
 
@@ -39,7 +36,7 @@ def solve(
     """
 
     def rows() -> Iterator[dict[str, Any]]:
-        for levels in _batches(sokoban.iter_levels(file)):
+        for levels in batches(sokoban.iter_levels(file)):
             boards = [level.board for level in levels]
             found = sokoban.solve_many(boards, max_states=max_states, threads=threads)
             for level, (status, pushes, moves) in zip(levels, found, strict=True):
@@ -67,8 +64,8 @@ def generate(
         json: Print JSON Lines in place of a level collection.
     """
     check_whole("count", count, 0)
-    for start in range(0, count, _BATCH):
-        size = min(_BATCH, count - start)
+    for start in range(0, count, BATCH):
+        size = min(BATCH, count - start)
         boards = sokoban.generate(
             size, seed=seed, rules=rules, in_range=in_range, start=start, threads=threads
         )
@@ -103,10 +100,10 @@ def grade(
     if text or Path(file).suffix.lower() in (".txt", ".md"):
         completions = [(1, read_text(file))]
     else:
-        completions = ((row.line, _completion(row, names)) for row in read_rows(file))
+        completions = ((row.line, row_text(row, *names)) for row in read_rows(file))
 
     def rows() -> Iterator[dict[str, Any]]:
-        for batch in _batches(completions):
+        for batch in batches(completions):
             grades = sokoban.grade_many([written for _, written in batch], rules, threads=threads)
             for (line, _), verdict in zip(batch, grades, strict=True):
                 yield {"line": line, **verdict._asdict()}
@@ -114,27 +111,15 @@ def grade(
     _print(rows(), ["line", "status", "pushes", "reason"], json=json)
 
 
-def _completion(row: Row, names: Sequence[str]) -> str:
-    value = row.value(*names)
-    try:
-        return completion_text("" if value is None else value)
-    except (TypeError, AttributeError):
-        raise ValueError(
-            f"{row.place}: {value!r:.60} is no completion. Give text or a list of chat messages."
-        ) from None
-
-
-def _batches(items: Iterable[_Item]) -> Iterator[list[_Item]]:
-    rest = iter(items)
-    while batch := list(islice(rest, _BATCH)):
-        yield batch
-
-
 def _print(rows: Iterable[dict[str, Any]], columns: Sequence[str], *, json: bool) -> None:
     if json:
         print_json_lines(rows)
         return
-    table = [[row[name] for name in columns] for row in rows]
-    print_table(columns, table)
-    counts = Counter(cells[columns.index("status")] for cells in table)
+    counts: Counter[str] = Counter()
+
+    def cells(row: dict[str, Any]) -> list[Any]:
+        counts[row["status"]] += 1
+        return [row[name] for name in columns]
+
+    print_table(columns, map(cells, rows))
     print("\n" + ", ".join(f"{count} {status}" for status, count in counts.most_common()))

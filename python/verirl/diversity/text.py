@@ -16,7 +16,6 @@ from verirl.diversity.sampling import (
     bootstrap,
     mean_and_nearest,
 )
-from verirl.files import Row
 from verirl.rewards.base import Completion, completion_text
 
 _WORD_OR_SIGN = re.compile(r"\w+|\S")
@@ -75,15 +74,3 @@ def measure_text(
         **measures(np.arange(len(words))),
         intervals=bootstrap(measures, len(words), seed) if intervals else {},
     )
-
-
-def row_text(row: Row, *names: str) -> str:
-    """The text of a table's cell that holds a completion, plain or as chat messages."""
-    value = row.value(*names)
-    try:
-        return completion_text(value)
-    except (TypeError, AttributeError):
-        raise ValueError(
-            f"{row.place}: {row.find(*names)} is {value!r:.60}, which is no completion. "
-            "Give a string or a list of chat messages."
-        ) from None

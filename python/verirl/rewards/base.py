@@ -2,7 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from verirl.files import Row
 
 Completion = str | Sequence[Mapping[str, Any]]
 LogMetric = Callable[[str, float], None]
@@ -19,6 +22,27 @@ def completion_text(completion: Completion) -> str:
         content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
         for content in written
     )
+
+
+def row_text(row: "Row", *names: str) -> str:
+    """The text of a table's cell that holds a completion, plain or as chat messages.
+
+    A table saves an empty completion as a missing value.
+    """
+    value = row.value(*names)
+    try:
+        return completion_text("" if value is None else value)
+    except (TypeError, AttributeError):
+        raise ValueError(
+            f"{row.place}: {row.find(*names)} is {value!r:.60}, which is no completion. "
+            "Give a string or a list of chat messages."
+        ) from None
+
+
+def listed(completions: Sequence[Completion] | None) -> Sequence[Completion]:
+    if completions is None or isinstance(completions, str):
+        raise ValueError("There is no list of completions. Call reward(completions=[...]).")
+    return completions
 
 
 def log_shares(

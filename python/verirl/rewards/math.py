@@ -6,19 +6,13 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from verirl import answers, trace
-from verirl.rewards.base import Completion, LogMetric, completion_text, log_shares
+from verirl.rewards.base import Completion, LogMetric, completion_text, listed, log_shares
 from verirl.trace.texts import as_texts
 
 # Where TRL puts the reasoning that a response template parses out of `content`.
 _REASONING_FIELDS = ("reasoning_content", "thinking")
 _TAG = re.compile(r"</?think>")
 _NOT_LINE_END = re.compile(r"[^\r\n]")
-
-
-def _listed(completions: Sequence[Completion] | None) -> Sequence[Completion]:
-    if completions is None or isinstance(completions, str):
-        raise ValueError("There is no list of completions. Call reward(completions=[...]).")
-    return completions
 
 
 class AnswerReward:
@@ -41,7 +35,7 @@ class AnswerReward:
                 f"The data set has no column {self.column!r} with the gold answers; the reward got "
                 f"{', '.join(map(repr, columns)) or 'none'}. Name it with AnswerReward(column=...)."
             )
-        texts = map(completion_text, _listed(completions))
+        texts = map(completion_text, listed(completions))
         results = answers.check_many(texts, columns[self.column], threads=self.threads)
         log_shares(log_metric, self.__name__, answers.Status, [result.status for result in results])
         return [float(bool(result)) for result in results]
@@ -91,9 +85,9 @@ class ProcessReward:
         return trace.lint_many(texts, style=self.style, threads=self.threads)
 
     def score(self, report: trace.Report) -> float:
-        if not any(line.credited for line in report.lines):
+        if not report.is_credited:
             return 0.0
-        return report.valid + self.line_weight / (1 + sum(line.is_fault for line in report.lines))
+        return report.valid + self.line_weight / (1 + report.faults)
 
     def __call__(
         self,
@@ -103,9 +97,12 @@ class ProcessReward:
         log_metric: LogMetric | None = None,
         **columns: Any,
     ) -> list[float]:
-        return self.rewards(self.reports(map(_with_reasoning, _listed(completions))), log_metric)
-
-    def rewards(self, reports: Sequence[trace.Report], log_metric: LogMetric | None) -> list[float]:
+        texts = list(map(_with_reasoning, listed(completions)))
+        reports = self.reports(texts)
         states = ["valid" if r.valid else "invalid" if r.complete else "undecided" for r in reports]
         log_shares(log_metric, self.__name__, ("valid", "invalid", "undecided"), states)
+        if log_metric and texts:
+            log_metric("drift/characters", sum(map(len, texts)) / len(texts))
+            for name, kind in (("equation", trace.Kind.EQ), ("check", trace.Kind.CHECK)):
+                log_metric(f"drift/{name}_lines", sum(r.count(kind) for r in reports) / len(texts))
         return [self.score(report) for report in reports]

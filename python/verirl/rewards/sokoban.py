@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from verirl.rewards.base import Completion, LogMetric, completion_text, log_shares
+from verirl.rewards.base import Completion, LogMetric, completion_text, listed, log_shares
 from verirl.sokoban import Grade, GradeStatus, Rules, grade_many
 from verirl.sokoban.rules import DEFAULT_RULES, check_whole
 
@@ -39,9 +39,8 @@ class SokobanReward:
         log_metric: LogMetric | None = None,
         **columns: object,
     ) -> list[float]:
-        if completions is None or isinstance(completions, str):
-            raise ValueError("There is no list of completions. Call reward(completions=[...]).")
-        grades = grade_many(map(completion_text, completions), self.rules, threads=self.threads)
+        texts = map(completion_text, listed(completions))
+        grades = grade_many(texts, self.rules, threads=self.threads)
         log_shares(log_metric, "sokoban", GradeStatus, [grade.status for grade in grades])
         return self.score(grades, step=0 if trainer_state is None else trainer_state.global_step)
 

@@ -10,9 +10,8 @@ from typing import NamedTuple
 from xml.parsers import expat
 
 from verirl._core import sokoban as core
-from verirl.files import open_text, read_rows
+from verirl.files import is_table, open_text, read_rows
 
-_TABLES = (".jsonl", ".csv", ".tsv", ".parquet")
 # Symbols and run lengths with a wall among them; `#1` is a title.
 _ROW = re.compile(r"(?=[^#]*#)[-#$.*@+_ \t0-9|()]*(?<![0-9])")
 _PLAIN = re.compile(r"[#$.*@+ \n]*")
@@ -51,7 +50,7 @@ def iter_levels(path: str | Path) -> Iterator[Level]:
 
 
 def _drafts(path: str | Path) -> Iterator[_Draft]:
-    if Path(path).suffix.lower() in _TABLES:
+    if is_table(path):
         yield from _table_drafts(path)
         return
     with open_text(path) as file:

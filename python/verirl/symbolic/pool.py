@@ -10,7 +10,8 @@ import signal
 import subprocess
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing import Pipe
 
 from verirl.symbolic.question import Question, Reply
@@ -24,21 +25,26 @@ STALL_SECONDS = 10.0
 Outcome = tuple[Reply, int, float]
 
 
+@contextmanager
+def _as_descriptor(end: int) -> Iterator[int]:
+    """A pipe's end in the form that can become a child's standard input."""
+    if sys.platform == "win32":
+        from msvcrt import open_osfhandle
+        from multiprocessing.reduction import duplicate
+
+        with open(open_osfhandle(duplicate(end), 0), "rb", buffering=0) as file:
+            yield file.fileno()
+    else:
+        yield end
+
+
 class _Worker:
     def __init__(self) -> None:
         self.pipe, theirs = Pipe()
-        with theirs:
+        with theirs, _as_descriptor(theirs.fileno()) as descriptor:
             self.process = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-P",
-                    "-m",
-                    f"{__package__}.worker",
-                    str(theirs.fileno()),
-                    str(os.getpid()),
-                ],
-                pass_fds=[theirs.fileno()],
-                stdin=subprocess.DEVNULL,
+                [sys.executable, "-P", "-m", f"{__package__}.worker", str(os.getpid())],
+                stdin=descriptor,
                 stdout=subprocess.DEVNULL,
                 # A fixed hash seed fixes the order of SymPy's sets, and so the work it counts.
                 env=os.environ
@@ -60,6 +66,12 @@ class _Worker:
                 outcome: Outcome = self.pipe.recv()
                 return outcome
         return None
+
+    def is_too_slow(self) -> bool:
+        """Whether it ended for want of time, so that another would too."""
+        if sys.platform == "win32":
+            return bool(self.is_ready)
+        return self.process.returncode == -signal.SIGPROF
 
     def stop(self) -> None:
         self.process.kill()
@@ -105,7 +117,8 @@ def _disown_workers() -> None:
         worker.process.returncode = 0  # It is not this process's to wait for.
 
 
-os.register_at_fork(after_in_child=_disown_workers)
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_disown_workers)
 
 
 def consult(question: Question, calls: int, seconds: float) -> Outcome:
@@ -123,7 +136,7 @@ def consult(question: Question, calls: int, seconds: float) -> Outcome:
             if outcome is not None:
                 pool.idle.append(worker)
                 return outcome
-            if worker.process.returncode == -signal.SIGPROF:
+            if worker.is_too_slow():
                 break
     if not worker.is_ready:
         raise RuntimeError(

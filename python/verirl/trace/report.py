@@ -26,6 +26,7 @@ class Kind(StrEnum):
 # The core numbers both in this order.
 _VERDICTS: dict[int | None, Verdict] = dict(enumerate(Verdict))
 _KINDS: dict[int | None, Kind] = dict(enumerate(Kind))
+_FAULTS = (Verdict.FAIL, Verdict.MALFORMED)
 
 
 class Line(NamedTuple):
@@ -45,7 +46,7 @@ class Line(NamedTuple):
 
     @property
     def is_fault(self) -> bool:
-        return self.verdict in (Verdict.FAIL, Verdict.MALFORMED)
+        return self.verdict in _FAULTS
 
 
 class Report:
@@ -80,6 +81,19 @@ class Report:
                 for number, kind, verdict, reason, span, bad_span, credited in self._rows
             ]
         return self._lines
+
+    @property
+    def faults(self) -> int:
+        """How many lines fail or are malformed."""
+        return sum([_VERDICTS.get(row[2]) in _FAULTS for row in self._rows])
+
+    @property
+    def is_credited(self) -> bool:
+        """Whether any line is."""
+        return any(row[6] for row in self._rows)
+
+    def count(self, kind: Kind) -> int:
+        return [_KINDS.get(row[1]) for row in self._rows].count(kind)
 
     def _fields(self) -> tuple[object, ...]:
         return self.valid, self.complete, self.answer, self.lines

@@ -13,9 +13,9 @@ from typing import Any
 from verirl.runs import Run
 from verirl.study.folder import MANIFEST, RESULTS, StudyFolder, write_json
 from verirl.study.plan import Cell, Endpoint
+from verirl_trainer.journal import finite
 from verirl_trainer.libraries import load_libraries
 from verirl_trainer.recipe_file import Table, check_recipe, merged
-from verirl_trainer.record import finite
 from verirl_trainer.trained import TrainedRun
 from verirl_trainer.training import train
 

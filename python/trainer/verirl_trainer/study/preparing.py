@@ -12,8 +12,9 @@ from verirl.study import Analysis
 from verirl.study.folder import RESULTS, StudyFolder
 from verirl.study.plan import Candidate, Cell, Plan
 from verirl_trainer.console import say
+from verirl_trainer.journal import LOCK
 from verirl_trainer.recipe_file import check_recipe, merged
-from verirl_trainer.record import LOCK, Record
+from verirl_trainer.record import Record
 from verirl_trainer.study.jobs import job_for
 from verirl_trainer.study.study_file import BEST, require_known
 

@@ -1,12 +1,10 @@
 """Math problems, rewarded with outcome + gamma x process."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
-from statistics import fmean
-from typing import Any, Literal, Self
+from typing import Literal, Self
 from zlib import crc32
 
 from pydantic import NonNegativeFloat, model_validator
@@ -14,7 +12,6 @@ from pydantic import NonNegativeFloat, model_validator
 from verirl import answers, trace
 from verirl.files import Row
 from verirl.rewards import AnswerReward, ProcessReward
-from verirl.rewards.base import LogMetric
 from verirl_trainer.tasks.arithmetic import HELD_OUT_ONE_IN, Arithmetic
 from verirl_trainer.tasks.base import LineVerdict, Problem, RewardPart, Task
 from verirl_trainer.tasks.sources import Source
@@ -145,15 +142,8 @@ class MathTask(Task):
         return ProcessReward(self.line_weight, self.style)
 
     def rewards(self) -> dict[str, RewardPart]:
-        def process(completions: list[str], log_metric: LogMetric, **_: Any) -> list[float]:
-            reports = self._process.reports(completions)
-            kinds = Counter(line.kind for report in reports for line in report.lines)
-            log_metric("drift/characters", fmean(map(len, completions)))
-            log_metric("drift/equation_lines", kinds[trace.Kind.EQ] / len(reports))
-            log_metric("drift/check_lines", kinds[trace.Kind.CHECK] / len(reports))
-            return self._process.rewards(reports, log_metric)
-
-        return {"outcome": RewardPart(AnswerReward()), "process": RewardPart(process, self.gamma)}
+        process = RewardPart(self._process, self.gamma)
+        return {"outcome": RewardPart(AnswerReward()), "process": process}
 
     def evaluate(self, problems: Sequence[Problem], texts: Sequence[str]) -> dict[str, list[bool]]:
         checks = answers.check_many(texts, [problem["answer"] for problem in problems])

@@ -6,14 +6,12 @@ from typing import Any
 
 from pydantic import field_validator, model_validator
 
-from verirl.files import Row, read_rows
+from verirl.files import Row, is_table, read_rows
 from verirl_trainer.settings import Settings
-
-FILE_ENDINGS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet")
 
 
 def _is_file(name: str) -> bool:
-    return name.lower().endswith(FILE_ENDINGS) or Path(name).is_file()
+    return is_table(name) or Path(name).is_file()
 
 
 class Source(Settings):
