@@ -12,6 +12,7 @@ from typing import Any, TextIO
 
 csv.field_size_limit(2**31 - 1)  # A completion may be longer than the default 128 KiB.
 
+_JSON_FORMS = "Give one object a line, or one list of objects."
 _TABLE_ENDINGS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet")
 
 
@@ -40,10 +41,11 @@ class Row:
     values: Mapping[str, Any]
     path: str | Path
     line: int
+    unit: str = "line"
 
     @property
     def place(self) -> str:
-        return f"{self.path}, line {self.line}"
+        return f"{self.path}, {self.unit} {self.line}"
 
     def find(self, *names: str) -> str | None:
         """The row's own spelling of the first of `names` that it has, in any letter case."""
@@ -71,7 +73,7 @@ def is_table(path: str | Path) -> bool:
 
 
 def read_rows(path: str | Path) -> Iterator[Row]:
-    """Stream a Parquet, CSV or TSV file, known by its ending, or else JSON Lines."""
+    """Stream a Parquet, CSV or TSV file, known by its ending, or else JSON Lines or a list."""
     suffix = Path(path).suffix.lower()
     if suffix == ".parquet":
         yield from _parquet_rows(path)
@@ -81,19 +83,32 @@ def read_rows(path: str | Path) -> Iterator[Row]:
 
 
 def _json_rows(file: TextIO, path: str | Path) -> Iterator[Row]:
+    is_first = True
     for line, text in enumerate(file, 1):
         if text.isspace():
             continue
-        try:
-            values = json.loads(text)
-        except (ValueError, RecursionError) as error:
-            cause = getattr(error, "msg", error)
-            raise ValueError(
-                f"{path}, line {line} is not JSON ({cause}). Give one object a line."
-            ) from None
-        if not isinstance(values, dict):
-            raise ValueError(f"{path}, line {line} is not a JSON object. Give one object a line.")
-        yield Row(values, path, line)
+        if is_first and text.lstrip().startswith("["):
+            items = enumerate(_parsed(text + file.read(), path, line), 1)
+            yield from (_record(Row(values, path, number, "item")) for number, values in items)
+            return
+        is_first = False
+        yield _record(Row(_parsed(text, path, line), path, line))
+
+
+def _parsed(text: str, path: str | Path, line: int) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        line += text.rstrip().count("\n", 0, getattr(error, "pos", 0))
+        raise ValueError(
+            f"{path}, line {line} is not JSON ({getattr(error, 'msg', error)}). {_JSON_FORMS}"
+        ) from None
+
+
+def _record(row: Row) -> Row:
+    if not isinstance(row.values, dict):
+        raise ValueError(f"{row.place} is not a JSON object. {_JSON_FORMS}")
+    return row
 
 
 def _csv_rows(file: TextIO, path: str | Path) -> Iterator[Row]:
@@ -120,6 +135,9 @@ def _parquet_rows(path: str | Path) -> Iterator[Row]:
         import pyarrow.parquet
     except ImportError:
         raise ValueError(f"Reading {path} needs pyarrow: pip install pyarrow") from None
-    batches = pyarrow.parquet.ParquetFile(path).iter_batches(batch_size=4096)
-    for line, values in enumerate(chain.from_iterable(batch.to_pylist() for batch in batches), 1):
-        yield Row(values, path, line)
+    try:
+        batches = pyarrow.parquet.ParquetFile(path).iter_batches(batch_size=4096)
+        for number, values in enumerate(chain.from_iterable(x.to_pylist() for x in batches), 1):
+            yield Row(values, path, number, "row")
+    except pyarrow.ArrowException as error:
+        raise ValueError(f"{path} is not a whole Parquet file ({error}).") from None

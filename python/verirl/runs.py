@@ -47,7 +47,7 @@ class Run:
 
     @property
     def recipe(self) -> dict[str, Any]:
-        recipe: dict[str, Any] = self.manifest["recipe"]
+        recipe: dict[str, Any] = self.manifest.get("recipe", {})
         return recipe
 
     def rows(self, log: Log) -> Iterator[dict[str, Any]]:

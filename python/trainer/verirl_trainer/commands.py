@@ -11,11 +11,13 @@ from tyro.conf import Positional
 from verirl.cli.output import print_json_lines, print_table, printable
 from verirl_trainer import training
 from verirl_trainer.recipe_file import load_recipe
+from verirl_trainer.tasks import placing_faults_in_task_files
 from verirl_trainer.trained import TrainedRun
 
 PolicyName = Literal["model", "warmup", "knee"]
 
 
+@placing_faults_in_task_files()
 def train(
     recipe: Positional[Path], overrides: Positional[tuple[str, ...]] = (), *, out: Path
 ) -> None:
@@ -29,6 +31,7 @@ def train(
     training.train(load_recipe(recipe, overrides), out)
 
 
+@placing_faults_in_task_files()
 def sample(
     run: Positional[Path],
     count: int = 4,
@@ -55,6 +58,7 @@ def sample(
         print(printable("\n\n".join(texts)))
 
 
+@placing_faults_in_task_files()
 def eval(
     run: Positional[Path],
     overrides: Positional[tuple[str, ...]] = (),

@@ -12,6 +12,7 @@ from typing import Any, Self
 import torch
 from accelerate import PartialState
 from peft import LoraConfig, PeftConfig, PeftModel, get_peft_model
+from safetensors import SafetensorError
 from tokenizers.decoders import DecodeStream
 from transformers import (
     AutoConfig,
@@ -186,7 +187,7 @@ class Policy:
 def load_model(source: str, settings: Model) -> Any:
     if (Path(source) / "adapter_config.json").is_file():
         base = _load_weights(PeftConfig.from_pretrained(source).base_model_name_or_path, settings)
-        model = PeftModel.from_pretrained(base, source, is_trainable=True)
+        model = _pretrained(PeftModel, base, source, is_trainable=True)
     else:
         model = _load_weights(source, settings)
         if lora := settings.lora:
@@ -212,8 +213,8 @@ def _load_weights(name: str, settings: Model) -> Any:
     return _pretrained(AutoModelForCausalLM, name, **options)
 
 
-def _pretrained(kind: Any, name: str, **options: Any) -> Any:
+def _pretrained(kind: Any, *source: Any, **options: Any) -> Any:
     try:
-        return kind.from_pretrained(name, **options)
-    except (OSError, ValueError) as error:
-        raise ValueError(f"The model {name!r} could not be loaded. {error}") from None
+        return kind.from_pretrained(*source, **options)
+    except (OSError, ValueError, ImportError, SafetensorError) as error:
+        raise ValueError(f"The model {source[-1]!r} could not be loaded. {error}") from None

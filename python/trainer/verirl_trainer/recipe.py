@@ -183,6 +183,10 @@ class Snapshots(Settings):
     keep_knee: bool = True
 
 
+# Each is also the name of the package that it needs.
+Service = Literal["tensorboard", "wandb", "mlflow", "trackio", "comet_ml", "clearml", "swanlab"]
+
+
 class Recipe(Settings):
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     task: Annotated[SerializeAsAny[Task], BeforeValidator(build_task), BeforeValidator(_named)]
@@ -193,7 +197,7 @@ class Recipe(Settings):
         default_factory=lambda got: Diverse() if got["task"].wants_variety else NoBonus()
     )
     snapshots: Snapshots = Snapshots()
-    report_to: list[str] = Field(default_factory=list)
+    report_to: list[Service] = Field(default_factory=list)
 
     @property
     def decoding(self) -> Grpo:

@@ -1,5 +1,6 @@
 """The base of every table in a recipe."""
 
+from collections.abc import Collection
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,6 +12,16 @@ FilePath = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
+def with_known_keys(values: Any, known: Collection[str]) -> Any:
+    for key in values if isinstance(values, dict) else ():
+        if key not in known:
+            close = get_close_matches(key.lower(), known, n=1)
+            listed = f"The settings here are: {', '.join(known)}."
+            hint = f"Did you mean {close[0]!r}?" if close else listed
+            raise ValueError(f"there is no setting {key!r}. {hint}")
+    return values
+
+
 class Settings(BaseModel):
     """Checked on construction and read-only. An unknown key is an error, with a suggestion."""
 
@@ -19,10 +30,4 @@ class Settings(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, values: Any) -> Any:
-        for key in values if isinstance(values, dict) else ():
-            if key not in cls.model_fields:
-                close = get_close_matches(key.lower(), cls.model_fields, n=1)
-                known = f"The settings here are: {', '.join(cls.model_fields)}."
-                hint = f"Did you mean {close[0]!r}?" if close else known
-                raise ValueError(f"there is no setting {key!r}. {hint}")
-        return values
+        return with_known_keys(values, cls.model_fields)

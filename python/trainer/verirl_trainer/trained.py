@@ -22,7 +22,6 @@ class TrainedRun:
         self, folder: str | Path, policy: str = "model", overrides: Sequence[str] = ()
     ) -> None:
         run = Run(folder)
-        self.recipe = check_recipe(run.recipe, run.folder, overrides)
         self.path = run.folder / policy
         if not self.path.is_dir():
             kept = [name for name in ("model", "warmup", "knee") if (run.folder / name).is_dir()]
@@ -30,6 +29,7 @@ class TrainedRun:
                 f"{folder} has no policy {policy!r}; it has {', '.join(kept) or 'none yet'}. "
                 "If the run was broken off, its `verirl train` command goes on with it."
             )
+        self.recipe = check_recipe(run.recipe, run.folder, overrides)
 
     @cached_property
     def policy(self) -> "Policy":

@@ -33,10 +33,8 @@ def train(recipe: Recipe, out: str | Path) -> Path:
 
 
 def _refuse_missing_means(recipe: Recipe) -> None:
-    needs = {"vllm": bool(recipe.decoding.vllm)}
-    needs |= {name: name in recipe.report_to for name in ("tensorboard", "wandb")}
-    for package, needed in needs.items():
-        if needed and not find_spec(package):
+    for package in [*recipe.report_to, *(["vllm"] if recipe.decoding.vllm else [])]:
+        if not find_spec(package):
             pin = "'vllm>=0.23,<0.36'" if package == "vllm" else package
             raise ValueError(f"The recipe needs {package}. Install it with: pip install {pin}")
     if recipe.model.fsdp and "WORLD_SIZE" not in os.environ:
@@ -71,6 +69,7 @@ def _run_stages(record: Record, examples: Sequence[tuple[str, str]]) -> None:
     recipe, final = record.recipe, record.folder / "model"
     warmed = record.folder / "warmup"
     policy = Policy.start(recipe, examples)  # First, so that a wrong name leaves no folder behind.
+    policy.require_room(recipe.decoding.max_tokens + 1, "grpo.max_tokens after the shortest prompt")
     with record.opened():
         PartialState().wait_for_everyone()
         if record.progress.checkpoint:

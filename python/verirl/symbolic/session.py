@@ -1,6 +1,7 @@
 """The questions about one text, which share one budget."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable
 from functools import cache
@@ -19,9 +20,12 @@ TEXT_SECONDS = 0.9
 
 # A child forked while another thread imports SymPy would wait for that import for ever.
 _importing = threading.RLock()
-os.register_at_fork(
-    before=_importing.acquire, after_in_parent=_importing.release, after_in_child=_importing.release
-)
+if sys.platform != "win32":
+    os.register_at_fork(
+        before=_importing.acquire,
+        after_in_parent=_importing.release,
+        after_in_child=_importing.release,
+    )
 
 Decide = Callable[[Question, int], tuple[Reply | None, int]]
 Consult = Callable[[Question, int, float], tuple[Reply, int, float]]

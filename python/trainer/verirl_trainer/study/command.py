@@ -17,8 +17,10 @@ from verirl_trainer.study.dry_run import print_design
 from verirl_trainer.study.local import Submit, cores, local_workers
 from verirl_trainer.study.scheduling import run_cells
 from verirl_trainer.study.study_file import check_candidate, load_plan
+from verirl_trainer.tasks import placing_faults_in_task_files
 
 
+@placing_faults_in_task_files()
 def study(
     file: Positional[Path],
     out: Path | None = None,

@@ -1,9 +1,10 @@
 """What the training loop asks of a task."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import cycle, islice
+from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
@@ -65,11 +66,22 @@ class Task(Settings):
 
     @cached_property
     def training_problems(self) -> list[Problem]:
-        return self.problems()
+        return self._checked(self.problems())
 
     @cached_property
     def held_out_problems(self) -> list[Problem]:
-        return self.held_out()
+        return self._checked(self.held_out())
+
+    def _checked(self, problems: Iterable[Problem]) -> list[Problem]:
+        listed = list(problems)
+        for problem in listed:
+            has_prompt = isinstance(problem, dict) and isinstance(problem.get("prompt"), str)
+            if not has_prompt or problem.keys() != listed[0].keys():
+                raise ValueError(
+                    f"the task {self.name!r} has the problem {problem!r:.80}. Each must be a "
+                    "dictionary with a text under 'prompt', and all must have the same keys."
+                )
+        return listed
 
     def sample_problems(self, count: int) -> list[Problem]:
         """The first held-out problems, over again if there are too few."""
@@ -87,7 +99,14 @@ class Task(Settings):
         """`outcome` says right or wrong. A part named `process` gets the washout diagnostics."""
 
         def outcome(completions: list[str], problem: list[Problem], **_: Any) -> list[float | None]:
-            return list(map(self.verify, problem, completions))
+            scores = list(map(self.verify, problem, completions))
+            for score in scores:
+                if not isinstance(score, Real | np.bool_ | None):
+                    raise ValueError(
+                        f"verify() of the task {self.name!r} returned {score!r:.60}. "
+                        "Return a number, or None to leave the completion out."
+                    )
+            return scores
 
         return {"outcome": RewardPart(outcome)}
 

@@ -1,23 +1,28 @@
 """Writing Sokoban puzzles."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import fields
 from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, PositiveInt
+from pydantic import BeforeValidator, Field, PositiveInt
 
 from verirl import diversity, sokoban
 from verirl.advantages import RIGHT_ABOVE, Floats
 from verirl.diversity.squares import BOXES, GOALS, board_distances, holds
 from verirl.rewards import SokobanReward
 from verirl_trainer.console import say
-from verirl_trainer.settings import FilePath
+from verirl_trainer.settings import FilePath, with_known_keys
 from verirl_trainer.tasks.base import Measured, Problem, RewardPart, Task
 
 
+def _known_rules(values: Any) -> Any:
+    return with_known_keys(values, [field.name for field in fields(sokoban.Rules)])
+
+
 class SokobanTask(Task):
-    rules: sokoban.Rules = sokoban.Rules()
+    rules: Annotated[sokoban.Rules, BeforeValidator(_known_rules)] = sokoban.Rules()
     levels: FilePath | None = None
     """A level file to warm up on, in place of generated levels."""
     solvable_credit: Annotated[float, Field(ge=0, le=RIGHT_ABOVE)] = 0.0

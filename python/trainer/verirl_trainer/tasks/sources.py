@@ -39,4 +39,4 @@ class Source(Settings):
             dataset = load_dataset(self.name, self.config, split=self.split or default_split)
         except (OSError, ValueError) as error:
             raise ValueError(f"The data set {self.name!r} could not be loaded. {error}") from None
-        return (Row(values, self.name, number) for number, values in enumerate(dataset, 1))
+        return (Row(values, self.name, number, "row") for number, values in enumerate(dataset, 1))
