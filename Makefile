@@ -4,7 +4,7 @@ export VIRTUAL_ENV := $(CURDIR)/.venv
 export PATH := $(VIRTUAL_ENV)/bin:$(PATH)
 RUST_SOURCES := Cargo.toml Cargo.lock $(shell find rust/*_core rust/bindings -name '*.rs' -o -name Cargo.toml)
 
-.PHONY: demo test lint bench bench-train fuzz install develop
+.PHONY: demo test test-install lint bench bench-train fuzz install develop
 
 demo: install
 	.venv/bin/python examples/demo.py runs/demo
@@ -12,6 +12,11 @@ demo: install
 test: develop
 	cargo test --workspace --quiet
 	.venv/bin/pytest
+
+# INSTALLS=wheel leaves out the two that compile again, and the trainer's.
+INSTALLS ?= wheel or sdist or git
+test-install: develop
+	.venv/bin/pytest -m install -k "$(INSTALLS)" tests/test_install.py
 
 lint: develop
 	.venv/bin/ruff check

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from verirl.audit import read_rollouts
+from verirl.cells import row_gold
 from verirl.files import read_rows
 
 ROWS = [{"question": "Two; or three?", "answer": "2"}, {"question": "Süß", "answer": "3"}]
@@ -11,6 +13,7 @@ SPELLINGS = {
     "list.json": "\n" + json.dumps(ROWS, indent=2),
     "commas.csv": "question,answer\nTwo; or three?,2\n,\nSüß,3\n",
     "semicolons.CSV": '\ufeff\r\nQuestion; ANSWER\r\n"Two; or three?";2\r\nSüß;3;\r\n',
+    "hinted.csv": 'sep=;\nquestion;answer\n"Two; or three?";2\nSüß;3',
     "tabs.tsv": "question\tanswer\nTwo; or three?\t2\nSüß\t3",
 }
 
@@ -33,3 +36,17 @@ def test_a_fault_in_json_is_placed(tmp_path, text, place):
     (tmp_path / "rows.json").write_text(text)
     with pytest.raises(ValueError, match=f"rows.json, {place} is not"):
         list(read_rows(tmp_path / "rows.json"))
+
+
+def test_scores_may_have_decimal_commas(tmp_path):
+    (tmp_path / "scores.csv").write_text("group;outcome;process\n1;1;0,25\n1;0;1,5")
+    assert read_rollouts(tmp_path / "scores.csv").process.tolist() == [[0.25, 1.5]]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [("a;gold\nb;0,5", "may be a decimal"), ("a,gold\nb,NaN", "Fill it in")]
+)
+def test_a_gold_that_a_spreadsheet_made_unclear_is_refused(tmp_path, text, message):
+    (tmp_path / "rows.csv").write_text(text)
+    with pytest.raises(ValueError, match=f"line 2: .*{message}"):
+        row_gold(next(read_rows(tmp_path / "rows.csv")), "gold")

@@ -42,6 +42,8 @@ class Row:
     path: str | Path
     line: int
     unit: str = "line"
+    decimal_commas: bool = False
+    """It is from a file with semicolons, as spreadsheets save them where 0,5 is a half."""
 
     @property
     def place(self) -> str:
@@ -114,7 +116,10 @@ def _record(row: Row) -> Row:
 def _csv_rows(file: TextIO, path: str | Path) -> Iterator[Row]:
     filled = ((number, text) for number, text in enumerate(file) if text.strip(" ,;\t\n"))
     skipped, first = next(filled, (0, ""))
-    reader = csv.reader(chain([first], file), delimiter=max(",;\t", key=first.count), strict=True)
+    delimiter = max(",;\t", key=first.count)
+    if first.rstrip(" \n") == f"sep={delimiter}":  # A hint for Excel.
+        skipped, first = next(filled, (0, ""))
+    reader = csv.reader(chain([first], file), delimiter=delimiter, strict=True)
     try:
         header = next(reader, [])
         for cells in reader:
@@ -122,7 +127,8 @@ def _csv_rows(file: TextIO, path: str | Path) -> Iterator[Row]:
                 continue
             if len(cells) < len(header) or any(cells[len(header) :]):
                 raise csv.Error(f"{len(cells)} cells under a header of {len(header)}")
-            yield Row(dict(zip(header, cells, strict=False)), path, skipped + reader.line_num)
+            values = dict(zip(header, cells, strict=False))
+            yield Row(values, path, skipped + reader.line_num, decimal_commas=delimiter == ";")
     except csv.Error as error:
         raise ValueError(
             f"{path}, line {skipped + reader.line_num}: {error}. The first row must name the "

@@ -69,12 +69,14 @@ def stored_score(row: Row, column: str) -> float:
     """A number, a truth value or their text; NaN for an empty cell."""
     value = row.values[column]
     try:
+        if row.decimal_commas:
+            value = value.replace(",", ".")
         score = math.nan if value is None else float(value)
     except (TypeError, ValueError, OverflowError):
         score = _WORDS.get(str(value).strip().casefold(), math.inf)
     if math.isinf(score):
         raise ValueError(
-            f"{row.place}: {column} is {value!r:.60}, which is no score. "
+            f"{row.place}: {column} is {row.values[column]!r:.60}, which is no score. "
             "Give a number such as 0.5, true or false, or leave it empty."
         )
     return score

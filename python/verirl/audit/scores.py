@@ -7,8 +7,8 @@ import numpy as np
 from verirl import answers, rewards, trace
 from verirl.advantages import Floats
 from verirl.audit.columns import Columns, lacking, stored_score
+from verirl.cells import row_gold, row_text
 from verirl.files import Row
-from verirl.rewards.base import row_text
 
 _CHUNK = 2048  # Texts held at a time.
 
@@ -41,10 +41,7 @@ class Scores:
         if self._process_column:
             self._process.append(stored_score(row, self._process_column))
         if self._gold_column:
-            try:
-                self._golds.append(answers.gold_text(row.values[self._gold_column]))
-            except ValueError as error:
-                raise ValueError(f"{row.place}: {error}") from None
+            self._golds.append(row_gold(row, self._gold_column))
         if self._text_column:
             self._texts.append(row_text(row, self._text_column))
             if len(self._texts) == _CHUNK:

@@ -6,10 +6,10 @@ from typing import Any
 from tyro.conf import OmitArgPrefixes, Positional
 
 from verirl import sokoban
+from verirl.cells import row_text
 from verirl.cli.output import print_json_lines, print_table
 from verirl.diversity import BoardVariety, TextVariety, measure, measure_text
 from verirl.files import is_table, read_rows
-from verirl.rewards.base import row_text
 from verirl.sokoban.rules import DEFAULT_RULES
 
 

@@ -8,9 +8,9 @@ from typing import Any
 from tyro.conf import Positional
 
 from verirl import answers, trace
+from verirl.cells import row_gold, row_text
 from verirl.cli.output import batches, print_json_lines, print_table, printable
 from verirl.files import Row, is_table, read_rows, read_text
-from verirl.rewards.base import row_text
 
 TEXT_COLUMNS = ("completion", "trace", "solution", "response", "output", "text")
 GOLD_COLUMNS = ("gold", "answer", "ground_truth")
@@ -28,14 +28,6 @@ def _texts(
             yield from ((row.place, row_text(row, *names), row) for row in read_rows(path))
         else:
             yield path, read_text(path), None
-
-
-def _gold(row: Row, column: str | None) -> str:
-    value = row.value(*([column] if column else GOLD_COLUMNS))
-    try:
-        return answers.gold_text(value)
-    except ValueError as error:
-        raise ValueError(f"{row.place}: {error}") from None
 
 
 def _excerpt(text: str, start: int, end: int) -> Iterator[str]:
@@ -137,12 +129,13 @@ def check(
         json: Print one JSON object for each completion.
         threads: How many threads to use; by default one for each core.
     """
+    names = [gold_column] if gold_column else GOLD_COLUMNS
     counts: Counter[answers.Status] = Counter()
 
     def checked() -> Iterator[tuple[str, answers.Result, str]]:
         for batch in batches(_texts(files, column, all_tables=gold is None)):
             places, texts, rows = zip(*batch, strict=True)
-            golds = [_gold(row, gold_column) if gold is None else gold for row in rows]
+            golds = [row_gold(row, *names) if gold is None else gold for row in rows]
             results = answers.check_many(texts, golds, threads=threads)
             counts.update(result.status for result in results)
             yield from zip(places, results, golds, strict=True)

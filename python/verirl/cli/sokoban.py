@@ -9,9 +9,9 @@ from typing import Annotated, Any
 import tyro
 
 from verirl import sokoban
+from verirl.cells import row_text
 from verirl.cli.output import BATCH, batches, print_json_lines, print_table
 from verirl.files import read_rows, read_text
-from verirl.rewards.base import row_text
 from verirl.sokoban.rules import DEFAULT_RULES, check_whole
 
 _RuleOptions = Annotated[sokoban.Rules, tyro.conf.arg(name="")]

@@ -2,10 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from verirl.files import Row
+from typing import Any
 
 Completion = str | Sequence[Mapping[str, Any]]
 LogMetric = Callable[[str, float], None]
@@ -22,21 +19,6 @@ def completion_text(completion: Completion) -> str:
         content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
         for content in written
     )
-
-
-def row_text(row: "Row", *names: str) -> str:
-    """The text of a table's cell that holds a completion, plain or as chat messages.
-
-    A table saves an empty completion as a missing value.
-    """
-    value = row.value(*names)
-    try:
-        return completion_text("" if value is None else value)
-    except (TypeError, AttributeError):
-        raise ValueError(
-            f"{row.place}: {row.find(*names)} is {value!r:.60}, which is no completion. "
-            "Give a string or a list of chat messages."
-        ) from None
 
 
 def listed(completions: Sequence[Completion] | None) -> Sequence[Completion]:

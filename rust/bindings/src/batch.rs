@@ -62,6 +62,20 @@ pub fn map<Item: Sync, State, Out: Send>(
     })
 }
 
+/// As `map`, for jobs that end within moments: a lone item is not worth a thread's start.
+pub fn map_brief<Item: Sync, Out: Send>(
+    py: Python<'_>,
+    items: &[Item],
+    threads: Option<i64>,
+    job: impl Fn(&Item) -> Out + Sync,
+) -> PyResult<Vec<Out>> {
+    if let [item] = items {
+        thread_count(threads.or(Some(1)))?;
+        return Ok(vec![py.detach(|| job(item))]);
+    }
+    map(py, items, threads, || (), |(), item, _| job(item))
+}
+
 fn thread_count(threads: Option<i64>) -> PyResult<usize> {
     match threads {
         None => Ok(thread::available_parallelism().map_or(1, NonZeroUsize::get)),

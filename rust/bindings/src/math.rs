@@ -131,13 +131,9 @@ pub mod math {
             .iter()
             .map(|(text, prose)| Ok((text_of(text)?, *prose)))
             .collect::<PyResult<Vec<_>>>()?;
-        let rows = batch::map(
-            py,
-            &texts,
-            threads,
-            || (),
-            |(), (text, prose), _| with_oracle(&session, |oracle| lint_row(text, *prose, oracle)),
-        )?;
+        let rows = batch::map_brief(py, &texts, threads, |(text, prose)| {
+            with_oracle(&session, |oracle| lint_row(text, *prose, oracle))
+        })?;
         rows.into_iter().collect()
     }
 
@@ -168,15 +164,9 @@ pub mod math {
             .iter()
             .map(|(completion, gold)| Ok((text_of(completion)?, text_of(gold)?)))
             .collect::<PyResult<Vec<_>>>()?;
-        let rows = batch::map(
-            py,
-            &pairs,
-            threads,
-            || (),
-            |(), (completion, gold), _| {
-                with_oracle(&session, |oracle| check_row(completion, gold, oracle))
-            },
-        )?;
+        let rows = batch::map_brief(py, &pairs, threads, |(completion, gold)| {
+            with_oracle(&session, |oracle| check_row(completion, gold, oracle))
+        })?;
         rows.into_iter().collect()
     }
 }

@@ -10,6 +10,7 @@ from zlib import crc32
 from pydantic import NonNegativeFloat, model_validator
 
 from verirl import answers, trace
+from verirl.cells import row_gold
 from verirl.files import Row
 from verirl.rewards import AnswerReward, ProcessReward
 from verirl_trainer.tasks.arithmetic import HELD_OUT_ONE_IN, Arithmetic
@@ -83,7 +84,7 @@ class MathTask(Task):
                 f"{row.place} has the question {question!r:.60} and the answer {answer!r:.60}. "
                 "Give each row a question as text, and an answer."
             )
-        return {"prompt": question.strip(), "answer": answer}
+        return {"prompt": question.strip(), "answer": row_gold(row, self.answer_column)}
 
     @cached_property
     def _rows(self) -> list[tuple[Row, Problem]]:
