@@ -33,7 +33,8 @@ class Arithmetic(Settings):
     """Problems like "Start with 7, add 5, divide by 2." Every value is whole and in range."""
 
     max_steps: int = Field(default=4, ge=2)
-    largest: int = Field(default=30, ge=10)
+    largest: int = Field(default=12, ge=10)
+    """A tiny policy learns sums by heart. With 30 they are too many for GRPO to teach."""
     training_problems: int = Field(default=20_000, ge=1)
     held_out_problems: int = Field(default=500, ge=1)
 
