@@ -14,6 +14,7 @@ _SECTIONS = {
     "drift": ("Drift", "Per completion. Lines that multiply while accuracy falls game the reward."),
     "": ("Training", f"On the training batches, averaged down to at most {CURVE_POINTS} points."),
     "rewards": ("Reward parts", "Each part's mean, before it is weighted."),
+    "shaping_size": ("Bonuses", "The mean size of each term that is added to the outcome."),
     "sokoban": ("Verdicts", "Shares of the training batches, by the solver's verdict."),
     "seconds": ("Time", "Seconds per step."),
 }
@@ -138,9 +139,8 @@ def sections(runs: Sequence[History]) -> list[Section]:
             warmup.charts.append(Chart(name, traces))
             continue
         prefix, title = name.split("/", 1) if "/" in name else ("", name)
-        chart = Chart(
-            title, traces, _NOTES.get(title, ""), from_zero=bool(prefix) or name.endswith("_share")
-        )
+        note = _NOTES.get(name.removeprefix("washout/"), "")
+        chart = Chart(title, traces, note, from_zero=bool(prefix) or name.endswith("_share"))
         by_prefix.setdefault(prefix, Section(prefix)).charts.append(chart)
     return [section for section in (measured, *by_prefix.values(), warmup) if section.charts]
 
