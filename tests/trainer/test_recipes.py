@@ -12,7 +12,7 @@ from verirl_trainer.recipe_file import check_recipe, load_recipe
         ("grpo.learnig_rate=1e-3", "Did you mean 'learning_rate'"),
         ("GRPO.steps=3", "Did you mean 'grpo'"),
         ("task.level=a.txt", "Did you mean 'levels'"),
-        ("task.rules.hight=7", "task.rules.hight"),
+        ("task.rules.hight=7", "task.rules: .*Did you mean 'height'"),
         ("task.rules.min_pushes=40", "above max_pushes"),
         ("task.name=chess", "'chess' is no task"),
         ("task.name=nowhere.py:Mine", "does not exist"),

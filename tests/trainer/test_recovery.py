@@ -82,6 +82,7 @@ def test_sigterm_and_a_full_disk_leave_a_run_that_ends_as_an_unbroken_one(
                 os.kill(os.getpid(), signal.SIGTERM)
             append(self, log, rows)
 
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)  # Ray's tests leave its handler behind.
         Record.append = signalling
         main(command)
 
