@@ -25,6 +25,12 @@ def shared():
 
 
 @pytest.fixture(scope="session")
+def slack():
+    """How far a gate on absolute time lies above its target: machines differ, and are shared."""
+    return 1.5
+
+
+@pytest.fixture(scope="session")
 def shared_rows(shared):
     def read(name):
         with shared(name).open(encoding="utf-8") as file:

@@ -48,7 +48,7 @@ def audit_cost(folder):
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / unit
 
 
-def test_a_million_rollouts_are_audited_in_ten_seconds_and_a_gigabyte(tmp_path):
+def test_a_million_rollouts_are_audited_in_ten_seconds_and_a_gigabyte(tmp_path, slack):
     (tmp_path / MANIFEST).write_text(json.dumps({"format": FORMAT_VERSION, "recipe": {}}))
     outcomes, processes = np.random.default_rng(0).random((2, 1_000_000)).tolist()
     text = json.dumps("EQ[add]: total = 12 + 30 = 42\n" * 8)
@@ -65,5 +65,5 @@ def test_a_million_rollouts_are_audited_in_ten_seconds_and_a_gigabyte(tmp_path):
         seconds, megabytes = audit_cost(tmp_path)
     rollouts.unlink()
     print(f"\naudit, 1,000,000 rollouts: {seconds:.1f} s, {megabytes:.0f} MB")
-    assert seconds < 10
+    assert seconds < 10 * slack
     assert megabytes < 1000

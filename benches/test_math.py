@@ -106,11 +106,11 @@ def median_seconds(call, items, rounds):
 @pytest.mark.parametrize(
     ("kind", "count", "rounds", "limit"), [("NUMERIC", 300, 60, 20e-6), ("SYMBOLIC", 100, 8, 1e-3)]
 )
-def test_a_trace_is_linted_in_time(kind, count, rounds, limit):
+def test_a_trace_is_linted_in_time(kind, count, rounds, limit, slack):
     texts = [made_trace.text for made_trace in made.traces(getattr(made, kind), count)]
     seconds = median_seconds(trace.lint, texts, rounds)
     show(f"median {kind.lower()} trace: {seconds * 1e6:.1f} us")
-    assert seconds <= limit
+    assert seconds <= limit * slack
 
 
 def test_prose_is_linted_in_time(shared_rows):

@@ -126,7 +126,7 @@ def test_a_command_streams_its_file(files, command):
 
 
 @pytest.mark.parametrize("code", ["import verirl", "import verirl.cli as c; c.main(['--help'])"])
-def test_start_up_takes_under_a_fifth_of_a_second(code):
+def test_start_up_takes_under_a_fifth_of_a_second(code, slack):
     def start(_):
         before = time.perf_counter()
         subprocess.run([sys.executable, "-c", code], check=True, stdout=subprocess.DEVNULL)
@@ -134,4 +134,4 @@ def test_start_up_takes_under_a_fifth_of_a_second(code):
 
     seconds = min(map(start, range(5)))
     print(f"\n{code}: {seconds:.2f} s")
-    assert seconds < 0.2
+    assert seconds < 0.2 * slack

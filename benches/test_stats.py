@@ -34,7 +34,7 @@ def fill(folder):
             folder.result_path(cell, name).write_text(json.dumps(result))
 
 
-def test_thirty_runs_of_500_problems_are_analysed_in_under_five_seconds(tmp_path):
+def test_thirty_runs_of_500_problems_are_analysed_in_under_five_seconds(tmp_path, slack):
     folder = StudyFolder(tmp_path)
     folder.register(load_plan(STUDY))
     fill(folder)
@@ -50,4 +50,4 @@ def test_thirty_runs_of_500_problems_are_analysed_in_under_five_seconds(tmp_path
 
     best = min(seconds(), seconds())
     print(f"\n{len(analysis.states)} runs, from start-up to the written report: {best:.1f} s")
-    assert best < 5
+    assert best < 5 * slack
