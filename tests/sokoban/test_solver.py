@@ -79,6 +79,7 @@ def test_a_wide_hall_takes_one_straight_run_per_box(side, boxes):
         ("#####\n#@$.#*\n#####", ("solved", 1, "R")),
         ("#####.\n#@$.#$\n#####", ("unsolvable", None, None)),
         ("########\n#@$.#$.#\n########", ("unsolvable", None, None)),
+        ("#####\n#####\n# @ ### $.#\n#####", ("unsolvable", None, None)),
         ("#####\n#@.$#\n#####", ("unsolvable", None, None)),
     ],
 )

@@ -29,7 +29,14 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             Outcome::Undecided => continue,
         };
         if drawn.len() <= 56 {
-            assert_eq!(pushes, plain::fewest_pushes(&drawn));
+            assert_eq!(pushes, plain::fewest_pushes(&walled(&drawn)));
         }
     }
 });
+
+/// Squares out of the player's reach may lie on the edge, where the plain search needs a wall.
+fn walled(board: &str) -> String {
+    let width = board.lines().map(str::len).max().unwrap_or(0);
+    let rows = [""].into_iter().chain(board.lines()).chain([""]);
+    rows.map(|row| format!("#{row:#<width$}#\n")).collect()
+}
