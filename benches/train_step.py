@@ -47,7 +47,10 @@ STOCK = {
     "plain": {},
     "static": {"cache_implementation": "static"},
     "continuous": {"use_transformers_continuous_batching": True},
-    "compiled": {"cache_implementation": "static", "generation_kwargs": {"disable_compile": False}},
+    "graphs": {
+        "use_transformers_continuous_batching": True,
+        "transformers_continuous_batching_config": {"use_cuda_graph": True},
+    },
 }
 
 
@@ -85,7 +88,9 @@ def save_model(name, folder):
         model = tf.AutoModelForCausalLM.from_pretrained(SMOLLM)
         tokenizer = tf.AutoTokenizer.from_pretrained(SMOLLM, eos_token="<jupyter_script>")
     else:
-        model = tf.AutoModelForCausalLM.from_config(tf.Qwen2Config(**QWEN_1_5B), dtype="bfloat16")
+        with torch.device("cuda" if ON_GPU else "cpu"):
+            config = tf.Qwen2Config(**QWEN_1_5B)
+            model = tf.AutoModelForCausalLM.from_config(config, dtype="bfloat16")
         words = [build_task(workload).instructions() for workload in GROUP_SIZES]
         tokenizer = scratch.build_tokenizer(words, r" ?[A-Za-z]+|[\s\S]")
         tokenizer.init_kwargs["reads_instructions"] = True
@@ -212,7 +217,7 @@ def compare(workload, contenders, shape, folder):
 def main(
     shape: tyro.conf.OmitArgPrefixes[Shape],
     workloads: tuple[str, ...] = tuple(GROUP_SIZES),
-    stock: tuple[str, ...] = tuple(name for name in STOCK if ON_GPU or name != "compiled"),
+    stock: tuple[str, ...] = tuple(name for name in STOCK if ON_GPU or name != "graphs"),
 ):
     """Exits with 1 if a workload misses the target, 2x on a CPU and 3x on a GPU."""
     device = torch.cuda.get_device_name() if ON_GPU else f"{torch.get_num_threads()} CPU threads"

@@ -66,12 +66,12 @@ def tiny_model():
     import transformers as tf
     from peft import LoraConfig, get_peft_model
 
-    def build(kind, vocab_size=12):
+    def build(kind, vocab_size=12, layers=2):
         torch.manual_seed(0)
         shape = {
             "vocab_size": vocab_size,
             "hidden_size": 32,
-            "num_hidden_layers": 2,
+            "num_hidden_layers": layers,
             "num_attention_heads": 4,
             "initializer_range": 0.3,
             "bos_token_id": 0,
@@ -85,8 +85,8 @@ def tiny_model():
         elif kind == "qwen3.5":
             linear = {"linear_key_head_dim": 8, "linear_value_head_dim": 8}
             linear |= {"linear_num_key_heads": 2, "linear_num_value_heads": 2}
-            layers = ["linear_attention", "full_attention"]
-            config = tf.Qwen3_5TextConfig(layer_types=layers, **linear, **modern)
+            types = ["linear_attention", "full_attention"]
+            config = tf.Qwen3_5TextConfig(layer_types=types, **linear, **modern)
         else:
             config = tf.LlamaConfig(**modern)
         model = tf.AutoModelForCausalLM.from_config(config).eval()

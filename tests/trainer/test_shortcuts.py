@@ -4,19 +4,23 @@ import copy
 
 import pytest
 import torch
+from torch._dynamo.testing import CompileCounterWithBackend
 from torch.fx.experimental.proxy_tensor import make_fx
 from torch.nn.utils.rnn import pad_sequence
 from trl.trainer.utils import add_fused_lm_head
 
-from verirl_trainer import decoders, graphs, linear, log_probs, packing, sampling
+from verirl_trainer import decoders, fusion, graphs, linear, log_probs, packing, sampling
 
 KINDS = ["gpt2", "llama", "lora", "sliding", "qwen3.5"]
 PROMPTS = [[0, 3, 4, 5, 6, 7, 8, 2, 9] * 2] * 4 + [[0, 9, 2]] * 3 + [[0]]
 END = 1
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+on_each_device = pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_gpu)])
 
 
 def plain_log_probs(model, prompt, completion, temperature=1.0):
-    logits = model(torch.tensor([prompt + completion])).logits[0, len(prompt) - 1 : -1]
+    tokens = torch.tensor([prompt + completion], device=model.device)
+    logits = model(tokens).logits[0, len(prompt) - 1 : -1]
     return (logits / temperature).log_softmax(-1)[range(len(completion)), completion]
 
 
@@ -31,10 +35,12 @@ def assert_same_samples(got, expected):
         assert one.log_probs == pytest.approx(other.log_probs, abs=2e-3)
 
 
+@on_each_device
 @pytest.mark.parametrize("kind", KINDS)
-def test_sampled_log_probabilities_are_the_models(tiny_model, kind, monkeypatch):
+def test_sampled_log_probabilities_are_the_models(tiny_model, kind, device, monkeypatch):
     monkeypatch.setattr(decoders, "CACHE_GROWTH", 3)
-    model = tiny_model(kind)
+    monkeypatch.setattr(decoders, "ALIGNMENT", 2)
+    model = tiny_model(kind).to(device)
     samples = draw(model, temperature=2.0)
     assert len({len(one.token_ids) for one in samples}) > 1
     for prompt, one in zip(PROMPTS, samples, strict=True):
@@ -55,10 +61,12 @@ def test_greedy_output_is_that_of_generate(tiny_model, kind):
         assert one.token_ids == plain[0, len(prompt) :].tolist()
 
 
-def test_tokens_are_drawn_with_the_models_probabilities(tiny_model):
+@on_each_device
+def test_tokens_are_drawn_with_the_models_probabilities(tiny_model, device):
     model = tiny_model("gpt2")
-    drawn = [one.token_ids[0] for one in draw(model, [[0]] * 20_000, max_tokens=1, batch_size=5000)]
     expected = model(torch.tensor([[0]])).logits[0, 0].softmax(-1)
+    model.to(device)
+    drawn = [one.token_ids[0] for one in draw(model, [[0]] * 20_000, max_tokens=1, batch_size=5000)]
     assert (torch.tensor(drawn).bincount(minlength=12) / 20_000 - expected).abs().max() < 0.012
 
 
@@ -88,18 +96,60 @@ def test_a_recorded_step_can_be_replayed(tiny_model, kind, monkeypatch):
     assert 0 < len(recordings) <= 6
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.fixture
+def compile_with(monkeypatch):
+    """Compiled layers on a CPU, where sampling would not ask for them."""
+
+    def use(backend):
+        torch.compiler.reset()
+        compiled = torch.compile(fusion._run_layer, backend=backend, fullgraph=True)
+        monkeypatch.setattr(fusion, "_compiled", lambda: compiled)
+        monkeypatch.setattr(fusion, "_faults", [])
+        monkeypatch.setattr(fusion, "MIN_LAYERS", 1)
+        monkeypatch.setattr(graphs, "can_record", lambda _: True)
+        monkeypatch.setattr(graphs, "record", lambda step: step)
+
+    return use
+
+
 @pytest.mark.parametrize("kind", ["gpt2", "llama", "lora"])
-def test_cuda_graphs_give_the_plain_samples(tiny_model, kind):
-    model = tiny_model(kind).cuda()
-    assert_same_samples(draw(model, temperature=0), draw(model, temperature=0, shortcuts=False))
+def test_one_compilation_serves_every_layer_and_round(tiny_model, kind, compile_with):
+    model, backend = tiny_model(kind, layers=4), CompileCounterWithBackend("aot_eager")
+    compile_with(backend)
+    for _ in range(2):
+        expected = draw(model, temperature=0, shortcuts=False)
+        assert_same_samples(draw(model, temperature=0, batch_size=8), expected)
+        for weight in model.parameters():
+            weight.data *= 0.8
+    assert backend.frame_count == 1
+    assert not fusion._faults
+
+
+def test_sampling_goes_on_without_a_compiler(tiny_model, compile_with, capsys):
+    model = tiny_model("llama")
+    expected = draw(model, temperature=0)
+    compile_with(lambda *_: 1 / 0)
+    assert_same_samples(draw(model, temperature=0), expected)
+    assert capsys.readouterr().err.count("without compiled layers") == 1
+
+
+@needs_gpu
+@pytest.mark.parametrize("layers", [2, fusion.MIN_LAYERS], ids=["graphs", "compiled"])
+@pytest.mark.parametrize("kind", ["gpt2", "llama", "lora"])
+def test_a_gpu_gives_the_plain_samples(tiny_model, kind, layers, monkeypatch):
+    torch.compiler.reset()
+    monkeypatch.setattr(decoders, "CACHE_GROWTH", 7)
+    model, options = tiny_model(kind, layers=layers).cuda(), {"temperature": 0, "max_tokens": 40}
+    assert_same_samples(draw(model, **options), draw(model, **options, shortcuts=False))
     assert graphs.can_record(model.device)
+    assert not fusion._faults
 
 
+@on_each_device
 @pytest.mark.parametrize("fused_head", [False, True])
 @pytest.mark.parametrize("kind", KINDS)
-def test_padded_and_packed_passes_give_the_plain_gradients(tiny_model, kind, fused_head):
-    model = tiny_model(kind)
+def test_padded_and_packed_passes_give_the_plain_gradients(tiny_model, kind, fused_head, device):
+    model = tiny_model(kind).to(device)
     completions = [one.token_ids for one in draw(model)]
     trained = [weight for weight in model.parameters() if weight.requires_grad]
     rows = zip(PROMPTS, completions, strict=True)

@@ -1,6 +1,7 @@
 """CUDA graphs: a decoding step is recorded once, and replayed without Python."""
 
 from collections.abc import Callable
+from functools import cache
 
 import torch
 from torch import Tensor
@@ -8,6 +9,8 @@ from torch import Tensor
 from verirl_trainer.console import say
 
 _faults: list[str] = []
+# Each recording takes over the memory of the one before, which must be alive until then.
+_latest: list[torch.cuda.CUDAGraph] = []
 
 
 def can_record(device: torch.device) -> bool:
@@ -17,17 +20,16 @@ def can_record(device: torch.device) -> bool:
 def record(step: Callable[[], Tensor]) -> Callable[[], Tensor] | None:
     """A replay of `step`, which must be repeatable and read only tensors that stay in place.
 
-    None, from then on, if the model cannot be recorded.
+    It ends the use of earlier replays. None, from then on, if the model cannot be recorded.
     """
     try:
         expected = _run_without_waiting(step)
-        graph = torch.cuda.CUDAGraph()
-        # Other threads, such as NCCL's watchdog, may go on calling CUDA.
-        with torch.cuda.graph(graph, capture_error_mode="thread_local"):
-            logits = step()
+        graph, logits = _capture(step)
         graph.replay()
         if not torch.allclose(logits, expected, rtol=0.05, atol=0.05, equal_nan=True):
             raise RuntimeError("a replay gave other logits")
+    except torch.OutOfMemoryError:
+        raise
     except RuntimeError as error:
         _faults.append(str(error).partition("\n")[0])
         say(f"Sampling goes on without CUDA graphs: {_faults[0]}")
@@ -38,6 +40,26 @@ def record(step: Callable[[], Tensor]) -> Callable[[], Tensor] | None:
         return logits
 
     return replay
+
+
+@cache
+def _stream() -> torch.cuda.Stream:
+    return torch.cuda.Stream()  # type: ignore[no-untyped-call]
+
+
+def _capture(step: Callable[[], Tensor]) -> tuple[torch.cuda.CUDAGraph, Tensor]:
+    """`torch.cuda.graph` would free all cached memory, for the update to allocate it anew."""
+    graph, pool = torch.cuda.CUDAGraph(), _latest[0].pool() if _latest else None
+    torch.cuda.synchronize()
+    with torch.cuda.stream(_stream()):
+        # Other threads, such as NCCL's watchdog, may go on calling CUDA.
+        graph.capture_begin(pool, capture_error_mode="thread_local")
+        try:
+            logits = step()
+        finally:
+            graph.capture_end()
+    _latest[:] = [graph]
+    return graph, logits
 
 
 def _run_without_waiting(step: Callable[[], Tensor]) -> Tensor:

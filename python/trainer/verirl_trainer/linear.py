@@ -1,8 +1,7 @@
-"""Faster linear layers: oneDNN's products on a CPU, and weights made ready once for sampling."""
+"""Faster linear layers: oneDNN on a CPU, lean adapters, and weights made ready for sampling."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from types import MethodType
 from typing import Any
 
@@ -67,9 +66,28 @@ def _forward(layer: Any, inputs: Tensor) -> Tensor:
     return _linear(inputs, _weight(layer), layer.bias)
 
 
+def _is_plain_lora(layer: Any) -> bool:
+    if type(layer) is not LoraLinear or layer.lora_variant or any(layer.lora_bias.values()):
+        return False
+    return _is_plain(layer.base_layer)
+
+
+def _adapted_forward(layer: Any, inputs: Tensor) -> Tensor:
+    """Adds the adapter's product in place. peft copies the inputs twice, and the outputs too."""
+    if layer.disable_adapters or layer.merged:
+        plain: Tensor = LoraLinear.forward(layer, inputs)
+        return plain
+    [name], rows = layer.active_adapters, inputs.flatten(0, -2)
+    outputs: Tensor = layer.base_layer(rows)
+    low, up = layer.lora_A[name](rows), layer.lora_B[name].weight.to(outputs.dtype)
+    return outputs.addmm_(low, up.T, alpha=layer.scaling[name]).view(*inputs.shape[:-1], -1)
+
+
 def use_fastest_products(model: Any) -> None:
-    for layer in filter(_is_plain, model.modules()):
-        if layer.weight.is_cpu:
+    for layer in model.modules():
+        if _is_plain_lora(layer):
+            layer.forward = MethodType(_adapted_forward, layer)
+        elif _is_plain(layer) and layer.weight.is_cpu:
             layer.forward = MethodType(_forward, layer)
 
 
@@ -77,7 +95,7 @@ def _ready_layers(module: Any) -> Iterator[tuple[Any, Any, Tensor]]:
     """Each layer that is one product, with its base layer and its whole weight."""
     if _is_plain(module):
         yield module, module, _weight(module)
-    elif type(module) is LoraLinear and _is_plain(module.base_layer) and not module.lora_variant:
+    elif _is_plain_lora(module):
         [name], base = module.active_adapters, module.base_layer
         down, up = module.lora_A[name].weight, module.lora_B[name].weight
         weight = _weight(base)
@@ -86,6 +104,10 @@ def _ready_layers(module: Any) -> Iterator[tuple[Any, Any, Tensor]]:
     else:
         for child in module.children():
             yield from _ready_layers(child)
+
+
+def _ready_forward(layer: Any, inputs: Tensor) -> Tensor:
+    return _linear(inputs, *layer.ready)
 
 
 @contextmanager
@@ -101,8 +123,10 @@ def ready_weights(model: Any) -> Iterator[None]:
             dtype = torch.get_autocast_dtype(device) if casts else weight.dtype
             bias = None if base.bias is None else base.bias.to(dtype)
             forwards[layer] = layer.forward
-            layer.forward = partial(_linear, weight=weight.to(dtype), bias=bias)
+            # Held by the layer: compiled code would take a partial's tensors for constants.
+            layer.ready = weight.to(dtype), bias
+            layer.forward = MethodType(_ready_forward, layer)
         yield
     finally:
         for layer, forward in forwards.items():
-            layer.forward = forward
+            layer.forward, layer.ready = forward, None

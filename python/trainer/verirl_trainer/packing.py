@@ -68,6 +68,12 @@ def _attention(
     packing: Packing | None = None,
     **options: Any,
 ) -> Any:
+    if packing is None and query.shape[2] == 1 and torch.compiler.is_compiling():
+        # Under compilation, transformers would copy the cache for each head that shares it.
+        grouped = query.reshape(*key.shape[:2], -1, query.shape[3])
+        options["is_causal"] = False
+        output, _ = sdpa_attention_forward(None, grouped, key, value, attention_mask, **options)
+        return output.transpose(1, 2).reshape(len(query), 1, query.shape[1], -1), None
     if packing is None:
         return sdpa_attention_forward(module, query, key, value, attention_mask, **options)
     # Padding after a row needs no mask: no real token looks ahead at it.

@@ -25,6 +25,10 @@ def _draw(logits: Tensor, temperature: float, generator: torch.Generator) -> tup
     log_probs = torch.log_softmax(logits.float() / (temperature or 1.0), dim=-1)
     if not temperature:
         tokens = log_probs.argmax(dim=-1, keepdim=True)
+    elif logits.is_cuda:
+        # A GPU draws a number for every token far sooner than it sums along a row.
+        waits = torch.empty_like(log_probs).exponential_(generator=generator)
+        tokens = (log_probs.exp() / waits).argmax(dim=-1, keepdim=True)
     else:
         # Inverting the distribution takes one random number a row; multinomial takes one a token.
         mass = log_probs.exp().cumsum(dim=-1, dtype=torch.float64)
@@ -54,13 +58,15 @@ def _decode(
         token_ids[rows, step], log_probs[rows, step] = tokens[:, 0], chances[:, 0]
         lengths[rows] += running
         running &= (tokens != ends).all(dim=1)
-        left = int(running.sum())
-        if not left or step + 1 == max_tokens:
+        if step + 1 == max_tokens:
             break
-        if decoder.should_drop(left):
-            kept = running.nonzero()[:, 0]
-            rows, running, tokens = rows[kept], running[kept], tokens[kept]
-            decoder.keep(kept)
+        if decoder.should_count():
+            if not (left := int(running.sum())):
+                break
+            if decoder.should_drop(left):
+                kept = running.nonzero()[:, 0]
+                rows, running, tokens = rows[kept], running[kept], tokens[kept]
+                decoder.keep(kept)
         logits = decoder.next_logits(tokens)
     if log_probs.isnan().any():
         raise ValueError("The model's output is NaN: training diverged. Lower the learning rate.")
