@@ -125,6 +125,7 @@ def build_trainer(contender, workload, shape, folder):
     rows = [problem | {"prompt": policy.render(problem["prompt"])} for problem in problems]
     tokenizer = policy.tokenizer
     del policy  # Its layers have our faster products.
+    torch.backends.cuda.enable_cudnn_sdp(True)  # torch's default, which TRL pads its batches for.
     same = ["output_dir", "max_steps", "learning_rate", "bf16", "use_cpu", "num_generations"]
     same += ["per_device_train_batch_size", "gradient_accumulation_steps", "max_completion_length"]
     same += [

@@ -34,5 +34,7 @@ def load_libraries() -> None:
         gc.enable()
     atexit.register(gc.unfreeze)  # Extension modules report frozen objects as leaks.
     _reuse_freed_memory()
+    # cuDNN plans its attention anew for each shape, and few batches of rollouts share one.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     transformers.logging.disable_progress_bar()
     PartialState(cpu=not torch.accelerator.is_available())
