@@ -1,4 +1,4 @@
-# Needs Python 3.11 or later, and Rust (https://rustup.rs). Everything else goes into .venv.
+# Needs Python 3.14 and Rust 1.100 (https://rustup.rs). Everything else goes into .venv.
 PYTHON ?= python3
 export VIRTUAL_ENV := $(CURDIR)/.venv
 export PATH := $(VIRTUAL_ENV)/bin:$(PATH)

@@ -113,7 +113,8 @@ def token_verdicts(offsets: ArrayLike, lines: Iterable[tuple[tuple[int, int], fl
     judged = sorted((*span, verdict) for span, verdict in lines if verdict)
     line_starts, line_ends, verdicts = np.array([*judged, (np.inf, np.inf, 0.0)]).T
     line = np.searchsorted(line_ends, starts, side="right")
-    return np.where(line_starts[line] < np.maximum(ends, starts + 1), verdicts[line], 0.0)
+    touched = line_starts[line] < np.maximum(ends, starts + 1)
+    return np.asarray(np.where(touched, verdicts[line], 0.0))
 
 
 def token_credit(verdicts: ArrayLike, outcome: ArrayLike, form: CreditForm = "centred") -> Floats:

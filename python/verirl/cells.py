@@ -18,7 +18,7 @@ def row_text(row: Row, *names: str) -> str:
     value = row.value(*names)
     try:
         return completion_text("" if value is None else value)
-    except (TypeError, AttributeError):
+    except TypeError, AttributeError:
         raise ValueError(
             f"{row.place}: {row.find(*names)} is {value!r:.60}, which is no completion. "
             "Give a string or a list of chat messages."

@@ -55,7 +55,7 @@ def by_definition(boards):
     first, area = hits[:128], len(hits[0])
 
     def differing(a, b):
-        return sum(map(str.__ne__, a, b))
+        return sum(map(str.__ne__, a, b, strict=True))
 
     def spread(tiles):
         counts = Counter(at for hit in first for at, tile in enumerate(hit) if tile in tiles)

@@ -53,7 +53,7 @@ def test_loss_gradient_and_mask_follow_the_formula(objective, formula):
     loss.sum().backward()
 
     losses, slopes, masks = zip(
-        *map(formula, p.tolist(), mu.tolist(), advantages.tolist()), strict=True
+        *map(formula, p.tolist(), mu.tolist(), advantages.tolist(), strict=True), strict=True
     )
     assert loss.tolist() == pytest.approx(losses)
     assert log_probs.grad.tolist() == pytest.approx(slopes)

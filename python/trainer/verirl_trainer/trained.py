@@ -32,7 +32,7 @@ class TrainedRun:
         self.recipe = check_recipe(run.recipe, run.folder, overrides)
 
     @cached_property
-    def policy(self) -> "Policy":
+    def policy(self) -> Policy:
         load_libraries()
         from verirl_trainer.policy import Policy
 

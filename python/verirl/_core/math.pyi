@@ -1,15 +1,14 @@
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
 
 from verirl.symbolic import Session
 
-_Span: TypeAlias = tuple[int, int]
+type _Span = tuple[int, int]
 # number, kind, verdict, reason, span, bad span, credited
-_LineRow: TypeAlias = tuple[int, int | None, int | None, str, _Span, _Span | None, bool]
+type _LineRow = tuple[int, int | None, int | None, str, _Span, _Span | None, bool]
 # valid, complete, answer, lines
-_ReportRow: TypeAlias = tuple[bool, bool, str | None, list[_LineRow]]
+type _ReportRow = tuple[bool, bool, str | None, list[_LineRow]]
 # status, reason, answer
-_OutcomeRow: TypeAlias = tuple[int, str, str | None]
+type _OutcomeRow = tuple[int, str, str | None]
 
 def lint(text: str, prose: bool, session: Callable[[], Session]) -> _ReportRow: ...
 def lint_many(

@@ -42,7 +42,7 @@ class Columns:
     step: str | None = None
     """What the rollouts of one batch share."""
 
-    def found_in(self, row: Row) -> "Columns":
+    def found_in(self, row: Row) -> Columns:
         """The row's own spelling of each column, or None where it has no such column."""
         found = {}
         usual = _TRL_NAMES if is_from_trl(row) else _USUAL_NAMES
@@ -72,7 +72,7 @@ def stored_score(row: Row, column: str) -> float:
         if row.decimal_commas:
             value = value.replace(",", ".")
         score = math.nan if value is None else float(value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         score = _WORDS.get(str(value).strip().casefold(), math.inf)
     if math.isinf(score):
         raise ValueError(

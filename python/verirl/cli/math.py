@@ -94,7 +94,7 @@ def lint(
         reports = trace.lint_many(texts, style=style, threads=threads)
         valid, total = valid + sum(report.valid for report in reports), total + len(reports)
         if json:
-            print_json_lines(map(_as_json, places, reports))
+            print_json_lines(map(_as_json, places, reports, strict=True))
             continue
         for place, text, report in zip(places, texts, reports, strict=True):
             print(*map(printable, _describe(place, text, report, every_line)), sep="\n")

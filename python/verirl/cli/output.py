@@ -4,20 +4,17 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
-from typing import Any, TypeVar
+from itertools import batched, chain
+from typing import Any
 
 # Control characters could move the cursor or retitle the terminal; surrogates cannot be encoded.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 BATCH = 8192
-_Item = TypeVar("_Item")
 
 
-def batches(items: Iterable[_Item]) -> Iterator[list[_Item]]:
+def batches[Item](items: Iterable[Item]) -> Iterator[tuple[Item, ...]]:
     """Commands work through a file in batches, and print as they go."""
-    rest = iter(items)
-    while batch := list(islice(rest, BATCH)):
-        yield batch
+    return batched(items, BATCH, strict=False)
 
 
 def printable(text: str) -> str:
@@ -36,4 +33,6 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     for cells in batches(chain([list(header)], texts)):
         columns = zip(widths, *cells, strict=True)
         widths = [max(width, *map(len, column)) for width, *column in columns]
-        sys.stdout.writelines("  ".join(map(str.ljust, x, widths)).rstrip() + "\n" for x in cells)
+        sys.stdout.writelines(
+            "  ".join(map(str.ljust, x, widths, strict=True)).rstrip() + "\n" for x in cells
+        )

@@ -61,7 +61,7 @@ def _number(row: Row, column: str) -> float:
     cell = row.value(column)
     try:
         number = float(_WORDS.get(str(cell).strip().lower(), cell))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         number = math.nan
     if not math.isfinite(number):
         raise ValueError(

@@ -1,14 +1,14 @@
 """SymPy expressions from the core's trees, and proofs that one is zero."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import sympy as sp
 from sympy.core.evalf import PrecisionExhausted
 
 from verirl.symbolic.question import Atom, Test, UndecidedError, Value
 
-Expr: TypeAlias = Any
+type Expr = Any
 
 _OPERATORS: dict[str, Callable[..., Expr]] = {
     "pi": lambda: sp.pi,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cache
 from math import isqrt, prod
-from typing import Any, TypeAlias
+from typing import Any
 
 from sympy import QQ, ZZ, factorint
 from sympy.polys.rings import PolyRing
@@ -28,8 +28,8 @@ MAX_DIVIDED_MONOMIALS = 300
 # What one step costs before its size counts, in products of two terms.
 STEP = 8
 
-Polynomial: TypeAlias = Any
-Fraction: TypeAlias = tuple[Polynomial, Polynomial]
+type Polynomial = Any
+type Fraction = tuple[Polynomial, Polynomial]
 
 
 class _TooLargeError(Exception):
@@ -294,6 +294,6 @@ def decide(question: Question, budget: int) -> tuple[Reply | None, int]:
         reply = _decide(expansion, question)
     except UndecidedError:
         reply = None
-    except (_TooLargeError, RecursionError):
+    except _TooLargeError, RecursionError:
         reply = "unknown"
     return reply, STEP * STEP if expansion is None else min(budget, budget - expansion.left)

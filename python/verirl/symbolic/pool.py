@@ -83,7 +83,7 @@ class _Pool:
     def __init__(self) -> None:
         self.idle: list[_Worker] = []
         self.workers: set[_Worker] = set()
-        self.turns = threading.Semaphore(min(MAX_WORKERS, os.cpu_count() or 1))
+        self.turns = threading.Semaphore(min(MAX_WORKERS, os.process_cpu_count() or 1))
 
     def take(self) -> _Worker:
         try:

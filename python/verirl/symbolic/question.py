@@ -1,17 +1,17 @@
 """The questions that the Rust core asks, as plain data that can cross to a worker."""
 
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 # (operator, number of the name or function, arguments)
-Atom: TypeAlias = tuple[str, int, tuple["Value", ...]]
+type Atom = tuple[str, int, tuple[Value, ...]]
 # A sum of (numerator, denominator, atom) terms. The constant term has no atom.
-Value: TypeAlias = tuple[tuple[int, int, Atom | None], ...]
+type Value = tuple[tuple[int, int, Atom | None], ...]
 # How a value compares with zero.
-Test: TypeAlias = Literal["=", "!=", ">", ">="]
-Condition: TypeAlias = tuple[Value, Test]
+type Test = Literal["=", "!=", ">", ">="]
+type Condition = tuple[Value, Test]
 
-Ask: TypeAlias = Literal["follows", "admits", "fixes"]
-Reply: TypeAlias = Literal["yes", "no", "picks", "undefined", "unknown", "exhausted"]
+type Ask = Literal["follows", "admits", "fixes"]
+type Reply = Literal["yes", "no", "picks", "undefined", "unknown", "exhausted"]
 
 
 class Question(NamedTuple):

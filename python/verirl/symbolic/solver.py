@@ -29,10 +29,10 @@ class Constraint(NamedTuple):
     expr: Expr
     test: Test
 
-    def at(self, values: dict[Expr, Expr]) -> "Constraint":
+    def at(self, values: dict[Expr, Expr]) -> Constraint:
         return Constraint(self.expr.xreplace(values), self.test)
 
-    def negated(self) -> "Constraint":
+    def negated(self) -> Constraint:
         opposite: dict[Test, Test] = {"=": "!=", "!=": "=", ">": ">=", ">=": ">"}
         return Constraint(-self.expr, opposite[self.test])
 

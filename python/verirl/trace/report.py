@@ -59,7 +59,7 @@ class Report:
     __slots__ = ("_lines", "_rows", "answer", "complete", "valid")
 
     def __init__(
-        self, valid: bool, complete: bool, answer: str | None, rows: "list[_LineRow]"
+        self, valid: bool, complete: bool, answer: str | None, rows: list[_LineRow]
     ) -> None:
         self.valid, self.complete, self.answer, self._rows = valid, complete, answer, rows
         self._lines: list[Line] | None = None

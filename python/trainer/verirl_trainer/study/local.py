@@ -54,7 +54,7 @@ def _prepare(lifeline: Connection, threads: int, device: str | None) -> None:
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def devices(workers: int, gpus: float) -> list[str | None]:

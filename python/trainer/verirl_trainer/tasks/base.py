@@ -99,7 +99,7 @@ class Task(Settings):
         """`outcome` says right or wrong. A part named `process` gets the washout diagnostics."""
 
         def outcome(completions: list[str], problem: list[Problem], **_: Any) -> list[float | None]:
-            scores = list(map(self.verify, problem, completions))
+            scores = list(map(self.verify, problem, completions, strict=True))
             for score in scores:
                 if not isinstance(score, Real | np.bool_ | None):
                     raise ValueError(
