@@ -1,8 +1,7 @@
 import multiprocessing
-import os
-import resource
+import runpy
 import signal
-from functools import partial
+from pathlib import Path
 
 import pytest
 import torch
@@ -25,29 +24,35 @@ def logs(run):
     }
 
 
-def train_until_killed(recipe, out, commits):
-    """Dies between writing a checkpoint and committing it, with half a row in a log."""
-    commit = Record.commit
+@pytest.fixture
+def command(root, tmp_path):
+    return ["train", str(root / "recipes/smoke.toml"), "--out", str(tmp_path / "run")]
 
-    def dying(record, *arguments):
-        nonlocal commits
-        commits -= 1
-        if not commits:
-            with (out / "metrics.jsonl").open("a") as file:
-                file.write('{"phase": "gr')
-            os.kill(os.getpid(), signal.SIGKILL)
-        commit(record, *arguments)
 
-    Record.commit = dying
-    train(recipe, out)
+@pytest.fixture
+def suffer(command, tmp_path):
+    """The command's exit status after one of mishaps.py. What it said is in said.txt."""
+    # A fork of this process would inherit the threads of earlier tests, and a new one is slow.
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["verirl_trainer.grpo"])
+
+    def run(*mishap):
+        script = str(Path(__file__).with_name("mishaps.py"))
+        job = {"job": (command, tmp_path / "said.txt", *mishap)}
+        child = context.Process(target=runpy.run_path, args=(script, job, "__main__"))
+        child.start()
+        child.join(300)
+        return child.exitcode
+
+    return run
 
 
 def test_a_run_killed_again_and_again_ends_bit_for_bit_as_an_unbroken_one(
-    root, smoke_run, tmp_path, weights
+    root, smoke_run, tmp_path, weights, suffer
 ):
     recipe, out, stages = load_recipe(root / "recipes/smoke.toml"), tmp_path / "run", []
     for commits in (3, 3, 2, 2):
-        assert in_a_child(partial(train_until_killed, recipe, out, commits)) == -signal.SIGKILL
+        assert suffer("killed", commits) == -signal.SIGKILL
         stages.append(Record(out, recipe).progress.checkpoint)
     assert [stage and stage.partition("/")[2] for stage in stages] == [
         "warmup/checkpoint-50",
@@ -60,47 +65,21 @@ def test_a_run_killed_again_and_again_ends_bit_for_bit_as_an_unbroken_one(
     assert logs(out) == logs(smoke_run)
 
 
-def in_a_child(job):
-    child = multiprocessing.get_context("fork").Process(target=job)
-    child.start()
-    child.join(300)
-    return child.exitcode
-
-
 def test_sigterm_and_a_full_disk_leave_a_run_that_ends_as_an_unbroken_one(
-    root, smoke_run, tmp_path, weights, capfd
+    root, smoke_run, tmp_path, weights, command, suffer
 ):
     out = tmp_path / "run"
-    command = ["train", str(root / "recipes/smoke.toml"), "--out", str(out)]
     record = Record(out, load_recipe(root / "recipes/smoke.toml"))
 
-    def terminated_after(phase, step):
-        append = Record.append
-
-        def signalling(self, log, rows):
-            if log == "metrics" and (rows[0]["phase"], rows[0]["step"]) == (phase, step):
-                os.kill(os.getpid(), signal.SIGTERM)
-            append(self, log, rows)
-
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)  # Ray's tests leave its handler behind.
-        Record.append = signalling
-        main(command)
-
-    def with_room_for(size):
-        # Past this limit a write fails in the middle, as it does on a full disk.
-        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
-        raise SystemExit(main(command))
-
-    assert in_a_child(lambda: terminated_after("warmup", 110)) == 143
+    assert suffer("terminated", "warmup", 110) == 143
     assert record.progress.checkpoint == "checkpoints/warmup/checkpoint-120"
-    assert in_a_child(lambda: terminated_after("grpo", 3)) == 143
+    assert suffer("terminated", "grpo", 3) == 143
     assert record.progress.checkpoint == "checkpoints/grpo/checkpoint-4"
     model, rollouts = out / "warmup/model.safetensors", out / "rollouts.jsonl"
     # The disk fills up in a log, in the weights, and in the optimiser's state.
     for size in (rollouts.stat().st_size + 99, model.stat().st_size - 9, model.stat().st_size + 9):
-        capfd.readouterr()
-        assert in_a_child(lambda size=size: with_room_for(size)) == 2
-        assert "goes on from the last whole checkpoint" in capfd.readouterr().err
+        assert suffer("full_disk", size) == 2
+        assert "goes on from the last whole checkpoint" in (tmp_path / "said.txt").read_text()
         assert record.progress.checkpoint == "checkpoints/grpo/checkpoint-4"
     assert main(command) == 0
     torch.testing.assert_close(weights(out / "model"), weights(smoke_run / "model"), rtol=0, atol=0)
