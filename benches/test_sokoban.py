@@ -182,7 +182,12 @@ if any(sokoban.solve(board).status == "undecided" for board in sys.argv[1:]):
 
 
 def test_ctrl_c_stops_a_batch():
-    code = "print(flush=True); sokoban.solve_many(sys.argv[1:] * 99, max_states=10**7)"
+    code = """
+import signal
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts without it.
+print(flush=True)
+sokoban.solve_many(sys.argv[1:] * 99, max_states=10**7)
+"""
     with python(code, *rooms(10, 64, [40], 20)) as child:
         child.stdout.readline()
         time.sleep(0.3)
