@@ -19,17 +19,19 @@ fn hash_of(item: impl Hash) -> u64 {
 
 /// The same for `1200`, `1,200` and `01200.0`.
 fn digits_hash(text: &str) -> u64 {
-    let is_decimal = text.contains('.') && !text.contains(['e', 'E']);
+    let is_decimal = text.bytes().any(|byte| byte == b'.') && !text.contains(['e', 'E']);
     let text = if is_decimal {
         text.trim_end_matches('0').trim_end_matches('.')
     } else {
         text
     };
-    let digits = text
-        .trim_start_matches('0')
-        .bytes()
-        .filter(|byte| !b",{}\\!".contains(byte));
-    digits.fold(1, |hash, digit| hash_of((hash, digit)))
+    let digits = text.bytes().skip_while(|byte| *byte == b'0');
+    hash_of_all(digits.filter(|byte| !matches!(byte, b',' | b'{' | b'}' | b'\\' | b'!')))
+}
+
+fn hash_of_all(bytes: impl IntoIterator<Item = u8>) -> u64 {
+    let add = |hash, byte| hash_of((hash, byte));
+    bytes.into_iter().fold(1, add)
 }
 
 /// A hash that ignores order, how numbers are spelled, and `+ 0`, `* 1`, `^ 1` and `--`.
@@ -41,7 +43,7 @@ fn essence(expr: &Expr) -> u64 {
         }
         if count < 2 { only } else { sum }
     };
-    let (zero, one) = (digits_hash("0"), digits_hash("1"));
+    let (zero, one) = (hash_of_all([]), hash_of_all([b'1']));
     // Applied twice, this cancels.
     let invert = |inner: &Expr, fixed: u64, mask: u64| {
         Some(essence(inner))

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use dashu_base::{BitTest, NthRoot, Sign, UnsignedAbs};
-use dashu_int::UBig;
+use dashu_int::{IBig, UBig, Word};
 use dashu_ratio::RBig;
 
 use super::{Atom, Compound, NameId, Operator, Value};
@@ -33,8 +33,13 @@ pub struct Arithmetic {
     line_start: usize,
 }
 
+#[inline]
 pub(super) fn bits(number: &RBig) -> usize {
-    number.numerator().bit_len() + number.denominator().bit_len()
+    let of = |words: &[Word]| match words {
+        [] => 0,
+        [lower @ .., top] => lower.len() * Word::BITS as usize + top.bit_len(),
+    };
+    of(number.numerator().as_sign_words().1) + of(number.denominator().as_words())
 }
 
 /// Whole numbers, which most are, skip the search for a common divisor.
@@ -89,6 +94,7 @@ impl Arithmetic {
         self.spend_on_bits(bits(a) + bits(b))?;
         Ok(match (a.is_int(), b.is_int()) {
             _ if b.is_one() => a.clone(),
+            (_, true) if *b.numerator() == IBig::NEG_ONE => -a,
             (true, true) => (a.numerator() * b.numerator()).into(),
             _ => a * b,
         })

@@ -109,10 +109,13 @@ impl<'a> Folder<'a> {
                 let below = self.value(inner)?;
                 self.power(&below, &Value::ratio(-1, 1))
             }
-            Node::Sum(terms) => terms.iter().try_fold(Value::default(), |sum, term| {
-                let term = self.value(term)?;
-                self.arithmetic.add_scaled(sum, &term, &RBig::ONE)
-            }),
+            Node::Sum(terms) => {
+                let first = self.value(&terms[0])?;
+                terms[1..].iter().try_fold(first, |sum, term| {
+                    let term = self.value(term)?;
+                    self.arithmetic.add_scaled(sum, &term, &RBig::ONE)
+                })
+            }
             Node::Product(factors) => {
                 let first = self.value(&factors[0])?;
                 factors[1..]
