@@ -40,6 +40,7 @@ def assert_same_samples(got, expected):
 def test_sampled_log_probabilities_are_the_models(tiny_model, kind, device, monkeypatch):
     monkeypatch.setattr(decoders, "CACHE_GROWTH", 3)
     monkeypatch.setattr(decoders, "ALIGNMENT", 2)
+    monkeypatch.setattr(linear, "MIN_REORDERED_WEIGHTS", 1000)
     model = tiny_model(kind).to(device)
     samples = draw(model, temperature=2.0)
     assert len({len(one.token_ids) for one in samples}) > 1

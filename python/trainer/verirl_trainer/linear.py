@@ -12,6 +12,9 @@ from transformers.pytorch_utils import Conv1D
 
 # torch takes fp32 products from MKL, which runs at under half of oneDNN's speed on AMD processors.
 _HAS_BOTH = torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+# oneDNN puts a weight into its own order at every call, unless that was done before.
+MIN_REORDERED_WEIGHTS = 100_000
+TYPICAL_ROWS = 16
 
 
 def _product(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -42,9 +45,13 @@ def _transposed_product(left: Tensor, right: Tensor) -> Tensor:
     return _product(left.T, right.T) if narrow_left else _product(right.T, left.T).T
 
 
-def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+def _suits_onednn(weight: Tensor) -> bool:
     plain_fp32 = weight.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
-    if not (_HAS_BOTH and weight.is_cpu and plain_fp32):
+    return _HAS_BOTH and weight.is_cpu and plain_fp32
+
+
+def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    if not _suits_onednn(weight):
         return nn.functional.linear(inputs, weight, bias)
     if not torch.is_grad_enabled():
         return _product(inputs, weight, bias)
@@ -123,6 +130,8 @@ def ready_weights(model: Any) -> Iterator[None]:
             dtype = torch.get_autocast_dtype(device) if casts else weight.dtype
             bias = None if base.bias is None else base.bias.to(dtype)
             forwards[layer] = layer.forward
+            if _suits_onednn(weight) and weight.numel() >= MIN_REORDERED_WEIGHTS:
+                weight = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), TYPICAL_ROWS)
             # Held by the layer: compiled code would take a partial's tensors for constants.
             layer.ready = weight.to(dtype), bias
             layer.forward = MethodType(_ready_forward, layer)
