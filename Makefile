@@ -9,9 +9,11 @@ RUST_SOURCES := Cargo.toml Cargo.lock $(shell find rust/*_core rust/bindings -na
 demo: install
 	.venv/bin/python examples/demo.py runs/demo
 
+# Runs repeat bit for bit only on a CPU, so a GPU is hidden from all but its own tests.
 test: develop
 	cargo test --workspace --quiet
-	.venv/bin/pytest
+	CUDA_VISIBLE_DEVICES= .venv/bin/pytest
+	if command -v nvidia-smi >/dev/null; then .venv/bin/pytest tests/trainer/test_shortcuts.py -k "cuda or gpu"; fi
 
 # INSTALLS=wheel leaves out the two that compile again, and the trainer's.
 INSTALLS ?= wheel or sdist or git
