@@ -28,6 +28,12 @@ def test_the_final_answer_is_found_as_labelled(completions_case):
     assert result.status == ("right" if completions_case[0] == "+" else "wrong")
 
 
+def test_a_typographic_space_is_a_space(completions_case):
+    for space in "\u00a0\u2009\u202f\u3000":
+        spaced = answers.check(completions_case[2:].replace(" ", space), "15")
+        assert spaced.status == answers.check(completions_case[2:], "15").status
+
+
 def test_the_reference_cases(shared_rows):
     rows = shared_rows("data/math/answer_cases.jsonl")
     results = answers.check_many([r["completion"] for r in rows], [r["gold"] for r in rows])

@@ -6,19 +6,22 @@ use std::borrow::Cow;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString};
-use trace_core::syntax::Span;
+use trace_core::syntax::{Span, with_plain_spaces};
 use trace_core::{Oracle, Report, answers, prose, trace};
 
-/// The text, with one `?` for each lone surrogate so that indices stay the same.
+/// The text with plain spaces, and `?` for a lone surrogate: one for one, so that indices hold.
 fn text_of<'t>(text: &'t Bound<'_, PyString>) -> PyResult<Cow<'t, str>> {
-    text.to_str().map(Cow::from).or_else(|_| {
+    let text = text.to_str().map(Cow::from).or_else(|_| {
         let bytes = text
             .call_method1("encode", ("utf-8", "replace"))?
             .cast_into::<PyBytes>()?;
-        Ok(String::from_utf8_lossy(bytes.as_bytes())
-            .into_owned()
-            .into())
-    })
+        PyResult::Ok(
+            String::from_utf8_lossy(bytes.as_bytes())
+                .into_owned()
+                .into(),
+        )
+    })?;
+    Ok(with_plain_spaces(text))
 }
 
 type Indices = (usize, usize);

@@ -77,9 +77,7 @@ fn after_separator(text: &str, dialect: Dialect, commas_group: bool) -> Option<&
         b'{' => text.strip_prefix("{,}"),
         b'\\' if dialect == Dialect::Latex => after_space_command(text),
         b'\\' => text.strip_prefix("\\,"),
-        _ if dialect == Dialect::Latex => {
-            text.strip_prefix([' ', '\u{2009}', '\u{202f}', '\u{a0}'])
-        }
+        _ if dialect == Dialect::Latex => text.strip_prefix(' '),
         _ => None,
     }
 }
