@@ -43,7 +43,7 @@ fn essence(expr: &Expr) -> u64 {
         }
         if count < 2 { only } else { sum }
     };
-    let (zero, one) = (hash_of_all([]), hash_of_all([b'1']));
+    let (zero, one) = (hash_of_all([]), hash_of_all(*b"1"));
     // Applied twice, this cancels.
     let invert = |inner: &Expr, fixed: u64, mask: u64| {
         Some(essence(inner))
