@@ -114,7 +114,8 @@ def token_verdicts(offsets: ArrayLike, lines: Iterable[tuple[tuple[int, int], fl
     line_starts, line_ends, verdicts = np.array([*judged, (np.inf, np.inf, 0.0)]).T
     line = np.searchsorted(line_ends, starts, side="right")
     touched = line_starts[line] < np.maximum(ends, starts + 1)
-    return np.asarray(np.where(touched, verdicts[line], 0.0))
+    by_token: Floats = np.where(touched, verdicts[line], 0.0)
+    return by_token
 
 
 def token_credit(verdicts: ArrayLike, outcome: ArrayLike, form: CreditForm = "centred") -> Floats:

@@ -22,7 +22,7 @@ def _reuse_freed_memory() -> None:
 def load_libraries() -> None:
     # TRL imports bitsandbytes if it is there, which then warns of a kernel that we do not need.
     logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)
-    # oneDNN and torch each keep a kernel for every shape, and would fill 1,024 places over hours.
+    # oneDNN and torch each keep a kernel for every shape. The default of 1,024 costs 160 MB.
     for capacity in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
         os.environ.setdefault(capacity, "128")
     # The imports make millions of lasting objects. Collecting among them is wasted, now and later.

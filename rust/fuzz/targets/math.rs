@@ -2,6 +2,7 @@
 #![no_main]
 
 use trace_core::logic::{Question, Reply};
+use trace_core::syntax::with_plain_spaces;
 use trace_core::{Oracle, answers, prose, trace};
 
 /// Gives each of the replies in turn, so that the code behind all of them runs.
@@ -20,6 +21,7 @@ impl Oracle for Erratic {
 }
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
+    let text = &*with_plain_spaces(text.into());
     let oracle = &mut Erratic(text.len());
     for report in [trace::lint(text, oracle), prose::lint(text, oracle)] {
         for line in report.lines {

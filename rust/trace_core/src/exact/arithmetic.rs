@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use dashu_base::{BitTest, NthRoot, Sign, UnsignedAbs};
-use dashu_int::{IBig, UBig, Word};
+use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
 use super::{Atom, Compound, NameId, Operator, Value};
@@ -35,11 +35,7 @@ pub struct Arithmetic {
 
 #[inline]
 pub(super) fn bits(number: &RBig) -> usize {
-    let of = |words: &[Word]| match words {
-        [] => 0,
-        [lower @ .., top] => lower.len() * Word::BITS as usize + top.bit_len(),
-    };
-    of(number.numerator().as_sign_words().1) + of(number.denominator().as_words())
+    number.numerator().bit_len() + number.denominator().bit_len()
 }
 
 /// Whole numbers, which most are, skip the search for a common divisor.
